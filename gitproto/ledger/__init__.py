@@ -1,0 +1,1 @@
+"""Signed entries on the branch `dual-claude`, and their replay. Knows no protocol."""

@@ -1,0 +1,120 @@
+"""Finds the key that signs for a role, and makes the user's own keys."""
+
+import time
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from gitproto import terminal
+from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
+from gitproto.errors import Refused
+from gitproto.files import locked, replace_file
+from gitproto.ledger.key import Role
+from gitproto.ledger.policy import Policy
+from gitproto.ledger.signing import KeyFile, Signer
+from gitproto.settings import keys_folder, load_settings, settings_file
+
+
+def signer_for(policy: Policy, role: Role) -> Signer:
+    """Never asks for a passphrase where a key is at hand without one."""
+    file = key_file_for(policy, role)
+    if file == _lent_key():
+        return file.outside_signer(role, {SSH_AGENT: withheld()[LENT_AGENT]})
+    return file.signer(role)
+
+
+def any_signer(policy: Policy) -> Signer:
+    """The least privileged key that this user has."""
+    at_hand = {policy.role_of(file.key) for role in Role for file in _key_files(role)}
+    return signer_for(policy, next((role for role in Role if role in at_hand), Role.WORKER))
+
+
+def callers_role(policy: Policy) -> Role:
+    """A caller that was handed the reviewer key is the reviewer."""
+    handed = {policy.role_of(file.key) for file in (_named_key(), _lent_key()) if file}
+    return Role.REVIEWER if Role.REVIEWER in handed else Role.WORKER
+
+
+def key_file_for(policy: Policy, role: Role) -> KeyFile:
+    for file in _key_files(role):
+        if policy.role_of(file.key) is role:
+            return file
+    details = []
+    if named := _named_key():
+        held = policy.role_of(named.key)
+        details.append(f"{KEY} names {named.path}, which is {f'a {held} key' if held else 'not a current key'}")
+    if role is Role.WORKER:
+        hint = f"ask the human to run `gitproto key add worker FILE` on a copy of {own_key(role).path}.pub"
+    else:
+        hint = f"the {role} names their key with {KEY}=FILE, or as keys.{role} in {settings_file()}"
+    raise Refused(f"there is no {role} key to sign with: the policy lists none that is here", hint, details=details)
+
+
+def own_key(role: Role) -> KeyFile:
+    """The user's own key for a role. A missing worker key is made: it has no authority, so it needs no passphrase."""
+    if role is Role.WORKER:
+        make_keys([role], None)
+    return KeyFile.read(keys_folder() / role)
+
+
+def has_own_key(role: Role) -> bool:
+    return (keys_folder() / role).exists()
+
+
+def ask_new_passphrase(first: bytes | None = None) -> bytes:
+    if first is None:
+        terminal.tell("Choose a passphrase. It locks the keys that approve work, so never give it to an agent.")
+        first = terminal.ask_secret("New passphrase: ")
+    if not first:
+        raise Refused("an empty passphrase would let any agent approve its own work", "run it again and choose one")
+    if terminal.ask_secret("Repeat the passphrase: ") != first:
+        raise Refused("the two passphrases differ", "run it again; nothing was changed")
+    return first
+
+
+def make_keys(roles: Collection[Role], passphrase: bytes | None) -> None:
+    """Make those of these keys that do not exist yet."""
+    folder = keys_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    protection = serialization.BestAvailableEncryption(passphrase) if passphrase else serialization.NoEncryption()
+    with locked(folder / ".lock"):
+        for role in roles:
+            if not has_own_key(role):
+                key = Ed25519PrivateKey.generate()
+                public = key.public_key().public_bytes(
+                    serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH
+                )
+                private = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, protection)
+                replace_file(folder / f"{role}.pub", public + f" gitproto-{role}\n".encode(), 0o644)
+                replace_file(folder / role, private)
+
+
+def set_aside(roles: Collection[Role]) -> Path:
+    """Make room for new keys. The old ones still sign for the ledgers that list them."""
+    folder = keys_folder() / f"replaced-{time.time_ns()}"
+    folder.mkdir(mode=0o700)
+    for role in roles:
+        for file in keys_folder().glob(f"{role}*"):
+            file.rename(folder / file.name)
+    return folder
+
+
+def _key_files(role: Role) -> Iterator[KeyFile]:
+    yield from filter(None, (_named_key(), _lent_key()))
+    if path := load_settings().key_files.get(role):
+        yield KeyFile.read(path)
+    if has_own_key(role):
+        yield KeyFile.read(keys_folder() / role)
+    yield from map(KeyFile.read, keys_folder().glob(f"replaced-*/{role}"))
+
+
+def _named_key() -> KeyFile | None:
+    return KeyFile.read(Path(name).expanduser()) if (name := withheld().get(KEY)) else None
+
+
+def _lent_key() -> KeyFile | None:
+    """`gitproto as` leaves the public half beside its agent's socket, and removes both when it ends."""
+    socket = withheld().get(LENT_AGENT)
+    return KeyFile.read(public) if socket and (public := Path(f"{socket}.pub")).exists() else None
