@@ -1,0 +1,1 @@
+"""The task protocol: its rules, its commands, the gate and rollback."""
