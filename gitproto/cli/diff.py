@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from typer import Option
+
+from gitproto.cli.options import Json, TaskName
+from gitproto.cli.output import emit, say
+from gitproto.task.protocol import ledger_here, task_to_review
+from gitproto.task.viewing import sections_of
+from gitproto.text import one_line
+
+
+def command(
+    since_last_round: Annotated[
+        bool, Option("--since-last-round", help="Show only what changed after the round before.")
+    ] = False,
+    task: TaskName = None,
+    as_json: Json = False,
+) -> None:
+    """No setting, attribute or diff driver of the repository's has a say in it."""
+    ledger = ledger_here()
+    found = task_to_review(ledger, task)
+    sections = sections_of(ledger, found, since_last_round)
+    if as_json:
+        emit({"task": found.id, "sections": sections})
+        return
+    for section in sections:
+        say(f"# {found.id}: {one_line(section.title)}")
+        say(*(f"# not shown: {one_line(str(file))}" for file in section.patch.unshown))
+        say(section.patch.text.replace("\r", "\\r").removesuffix("\n"))  # A changed line end is a change.

@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gitproto.errors import WrongUsage
+from gitproto.text import one_line
+
+LARGEST_TEXT = 1 << 20
+
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+TaskName = Annotated[
+    str | None, Option("--task", metavar="ID", help="A task's id, or its start. The default is this worktree's task.")
+]
+Message = Annotated[
+    list[str] | None, Option("-m", "--message", metavar="TEXT", help="The text. Several make paragraphs.")
+]
+MessageFile = Annotated[
+    str | None, Option("-F", "--file", metavar="FILE", help="Read the text from a UTF-8 file; - is stdin.")
+]
+Root = Annotated[
+    str | None, Option("--root", metavar="ID", help="Judge by the ledger with this root, where nothing is pinned.")
+]
+
+
+def text_of(messages: list[str] | None, file: str | None, what: str, is_optional: bool = False) -> str:
+    """The text given with -m or -F."""
+    hint = "give it with -m TEXT or -F FILE"
+    if messages and file is not None:
+        raise WrongUsage(f"the {what} was given twice", f"{hint}, not both")
+    data = "\n\n".join(messages or ()).encode(errors="surrogateescape") if file is None else _read(file, what)
+    if len(data) > LARGEST_TEXT:
+        raise WrongUsage(
+            f"the {what} is larger than {LARGEST_TEXT >> 20} MiB", "shorten it; the diff holds the details"
+        )
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise WrongUsage(f"the {what} is not UTF-8 (see byte {error.start})", "save it as UTF-8") from error
+    if "\0" in text:
+        raise WrongUsage(f"the {what} holds a NUL character", "pass plain text, saved as UTF-8")
+    if not text.strip() and not is_optional:
+        raise WrongUsage(f"the {what} is empty", hint)
+    return text.replace("\r\n", "\n").strip("\n")
+
+
+def ids_of(values: list[str] | None) -> list[str]:
+    """Finding and milestone ids, in any letter case, one an option or several with commas."""
+    names = (name for value in values or () for name in one_line(value).replace(",", " ").split())
+    return list(dict.fromkeys(map(str.upper, names)))
+
+
+def _read(file: str, what: str) -> bytes:
+    try:
+        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
+            return source.read(LARGEST_TEXT + 1)
+    except OSError as error:
+        raise WrongUsage(f"the {what} cannot be read from {file}: {error.strerror}", "check the name") from error

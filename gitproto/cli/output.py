@@ -1,0 +1,37 @@
+"""Results, on stdout."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, is_dataclass
+
+from gitproto.text import escape, one_line
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(escape(line))
+
+
+def emit(facts: object) -> None:
+    print(json.dumps(facts, indent=2, default=_plain))
+
+
+def answer(as_json: bool, facts: object, *lines: str) -> None:
+    if as_json:
+        emit(facts)
+    else:
+        say(*lines)
+
+
+def table(rows: Iterable[tuple[str, str]]) -> list[str]:
+    """Labelled values. A value's further lines are indented, so that none can pose as a label."""
+    return [f"{label:<11} " + escape(value).replace("\n", "\n" + " " * 12) for label, value in rows if value]
+
+
+def listing(names: Sequence[str], most: int = 50) -> str:
+    rest = [f"and {len(names) - most} more"] if len(names) > most else []
+    return "\n".join([*map(one_line, names[:most]), *rest])
+
+
+def _plain(value: object) -> object:
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
