@@ -3,7 +3,8 @@
 The gate is declared in the repository's configuration, which new versions of git always obey. For older ones there is
 a hook file too. Where core.hooksPath belongs to someone else, such as Husky, that file goes in a folder of gitproto's
 own, whose other hooks forward to theirs. An included file names that folder: it outranks the `[core]` section, which
-Husky rewrites at each `npm install`.
+Husky rewrites at each `npm install`. Lefthook writes into whichever folder git names, so there a second hook puts the
+gate back.
 """
 
 import os
@@ -31,20 +32,23 @@ _FREQUENT_HOOKS = ("reference-transaction", "post-index-change")
 
 
 def install_pre_push(repo: Repo) -> Path:
-    gate = _gate_command("pre-push")
+    gate = _own_command("gate", "pre-push")
     repo.git("config", "--replace-all", "hook.gitproto.event", "pre-push")
     repo.git("config", "--replace-all", "hook.gitproto.command", gate)
     repo.git("config", "--unset-all", "hook.gitproto.enabled", ok=(0, 5))
     if repo.setting("core.hooksPath") or (repo.top / ".husky").is_dir():
         return _install_in_own_folder(repo, gate)
-    return _install_in_place(repo, _effective_file(repo.common_dir / "hooks/pre-push"), "pre-push", gate)
+    hook = _install_in_place(repo, _effective_file(repo.common_dir / "hooks/pre-push"), "pre-push", gate)
+    if any(repo.top.glob("*lefthook.*")) or any(repo.top.glob(".config/lefthook.*")):
+        _outlast_lefthook(repo, hook)
+    return hook
 
 
 def install_pre_receive(repo: Repo, root: str) -> Path:
     if shared := repo.setting("core.hooksPath"):
         hint = f"call `gitproto gate pre-receive --root {root}` from the pre-receive hook there"
         raise Refused(f"this repository takes its hooks from {shared}, which others may share", hint)
-    gate = _gate_command("pre-receive", "--root", root)
+    gate = _own_command("gate", "pre-receive", "--root", root)
     return _install_in_place(repo, repo.common_dir / "hooks/pre-receive", "pre-receive", gate)
 
 
@@ -67,9 +71,9 @@ def hook_problem(repo: Repo) -> str:
     return "" if os.access(python, os.X_OK) else f"the hook calls {python}, which is gone, so it refuses every push"
 
 
-def _gate_command(*args: str) -> str:
+def _own_command(*args: str) -> str:
     """A command that needs nothing on PATH, finds the pin from any client, and imports nothing from the work tree."""
-    command = shlex.join([sys.executable, "-E", "-P", "-m", "gitproto", "gate", *args])
+    command = shlex.join([sys.executable, "-E", "-P", "-m", "gitproto", *args])
     return f"XDG_STATE_HOME={shlex.quote(str(state_folder().parent))} {command}"
 
 
@@ -87,7 +91,7 @@ def _install_in_place(repo: Repo, hook: Path, name: str, gate: str) -> Path:
     chained = repo.common_dir / "hooks-before-gitproto" / name
     if hook.exists() and _MARK not in hook.read_bytes():
         chained.parent.mkdir(exist_ok=True)
-        if os.path.lexists(chained):
+        if chained.exists() and chained.read_bytes() != hook.read_bytes():
             chained.rename(chained.with_suffix(f".{chained.lstat().st_mtime_ns}"))
         hook.rename(chained)
         for neighbour in hook.parent.iterdir():
@@ -96,6 +100,14 @@ def _install_in_place(repo: Repo, hook: Path, name: str, gate: str) -> Path:
                 link.symlink_to(neighbour)
     _write(repo, name, hook, GATE=gate, CHAINED=shlex.quote(str(chained)))
     return hook
+
+
+def _outlast_lefthook(repo: Repo, hook: Path) -> None:
+    displaced, watchdog = hook.with_suffix(".old"), hook.with_name("reference-transaction")
+    if displaced.exists() and _MARK in displaced.read_bytes():
+        displaced.unlink()  # Lefthook would refuse to install itself again.
+    if not watchdog.exists() or _MARK in watchdog.read_bytes():
+        _write(repo, "watchdog", watchdog, HOOK=shlex.quote(str(hook)), MEND=_own_command("hook", "install"))
 
 
 def _install_in_own_folder(repo: Repo, gate: str) -> Path:

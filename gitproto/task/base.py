@@ -3,7 +3,7 @@
 This asks no remote, and goes by the tracking refs. A forged one only moves the base: the gate asks the remote itself.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from gitproto.git.objects import Commit
@@ -27,6 +27,7 @@ class Base:
     tree: str
     upstream: tuple[str, ...]
     above: Sequence[Commit]
+    uncovered: Collection[str]
 
 
 def counts_as_there(policy: Policy, ref: str) -> bool:
@@ -58,4 +59,4 @@ def find_base(ledger: TaskLedger, head: str, ignoring: str = "") -> Base:
     else:
         tree = repo.tree_of("".join(commits))
     upstream = tuple(name for name in coverage.span.boundary if name not in commits)
-    return Base(tuple(commits), tree, upstream[-8:], list(above.values()))
+    return Base(tuple(commits), tree, upstream[-8:], list(above.values()), coverage.uncovered)

@@ -75,6 +75,10 @@ def _require_own_commits(repo: Repo, task: Task, checkpoint: Entry, now: Snapsho
     if base.above and now.branch != checkpoint.one("Branch") and not repo.is_ancestor(now.head, head):
         message = f"this branch has unreviewed commits that are not part of {task.id}"
         raise Refused(message, f"switch to the branch that was submitted ({checkpoint.one('Branch') or head[:7]})")
+    for later in base.above:
+        if later.id not in base.uncovered and len(later.parents) < 2 and not repo.is_ancestor(later.id, head):
+            message = f"{later.id[:7]} was reviewed since {task.id}, and this commit would drop it"
+            raise Refused(message, "push the branch as it is, or rearrange it with `git rebase`")
 
 
 def _staged_since(repo: Repo, checkpoint: Entry, now: Snapshot) -> list[FileChange]:

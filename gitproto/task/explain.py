@@ -16,11 +16,14 @@ def explain(ledger: TaskLedger, coverage: Coverage, commit: Commit) -> str:
     for task in tasks_labelled(ledger, Label.TREE.of(commit.tree), 1):
         if task.state is not State.APPROVED:
             return f"submitted as {task.id}, which is {task.state}"
-        return f"{task.id} was approved as a change from another base"
+        if not coverage.runs.unavailable:
+            return f"{task.id} was approved as a change from another base"
     paths = [change.path for change in changes]
-    for grant in coverage.grants.touching(paths, NEAR)[:1]:
+    near = coverage.grants.touching(paths, NEAR)
+    for grant in near:
         if grant in coverage.runs.unavailable:
             return f"{some(paths)} may be covered by {grant.source}, whose snapshot is not here"
+    for grant in near[:1]:
         if ledger.repo.sizes([grant.change.tree]):
             differing = {change.path for change in ledger.repo.changes(grant.change.tree, commit.tree)}
             if changed := [path for path in paths if path in differing]:

@@ -93,7 +93,7 @@ def _plan(
             head, notes = now.head, [f"{branch} stays at {now.head[:7]}: {obstacle}", *notes]
         else:
             notes = [f"{branch} moves from {now.head[:7] or 'no commit'} to {head[:7] or 'no commit'}", *notes]
-    roots = roots_for(repo.top, restored, removed)
+    roots = roots_for(repo.top, restored, removed, prunes=source == staging_folder(repo))
     swap = Swap(roots, os.path.relpath(source, repo.common_dir), now.branch, now.head, head, os.urandom(8).hex())
     return Plan(swap, restored, removed, notes)
 

@@ -39,12 +39,13 @@ class Swap:
         return cls(**json.loads(file.read_bytes()))
 
 
-def roots_for(top: Path, written: Collection[str], removed: Collection[str]) -> list[str]:
-    """The fewest whole paths to exchange, taking in whatever is in the way and folders that would be left empty."""
+def roots_for(top: Path, written: Collection[str], removed: Collection[str], prunes: bool) -> list[str]:
+    """The fewest whole paths to exchange, with what is in the way and, if it `prunes`, folders that would be empty."""
     roots = {_first_non_folder(top, path) for path in written}
     leaving = {path for path in removed if _first_non_folder(top, path) == path}
     staying = {folder for path in (*written, f"{os.path.relpath(Path.cwd(), top)}/x") for folder in _folders(path)}
-    for folder in sorted({folder for path in leaving for folder in _folders(path)} - staying, key=len, reverse=True):
+    emptied = {folder for path in leaving for folder in _folders(path)} - staying if prunes else set()
+    for folder in sorted(emptied, key=len, reverse=True):
         if all(f"{folder}/{child.name}" in leaving for child in (top / folder).iterdir()):
             leaving.add(folder)
     roots |= leaving
