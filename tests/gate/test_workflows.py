@@ -1,0 +1,51 @@
+"""Every workflow through a real `git push`, judged by the client's hook, then by CI, then by the server's hook."""
+
+import pytest
+
+from tests.gate import workflows_linear, workflows_merges, workflows_refs  # noqa: F401 (they fill the table)
+from tests.gate.workflows import WORKFLOWS
+from tests.rig.world import World
+
+
+def judged(ran, workflow):
+    assert (ran.status == 0) == (workflow.refusal is None), ran.text
+    assert (workflow.refusal or "") in ran.err
+
+
+def by_ci(repo, workflow, args):
+    """A fresh clone with no pin, no snapshots, and no objects but those of the remote and the pushed commits."""
+    source, _, target = args[-1].partition(":")
+    branch = target.removeprefix("refs/heads/") or repo.git("branch", "--show-current")
+    old = repo.world.origin.git("rev-parse", "--verify", "-q", branch, exit=None) or "origin/main"
+    repo.git("update-ref", "refs/heads/proposed", repo.git("rev-parse", source))
+    ci = repo.world.clone()
+    ci.git("fetch", "-q", repo.path.as_uri(), "proposed:proposed", "--no-tags")
+    command = ("gate", "range", f"{old}..proposed", "--root", repo.root)
+    if workflow.needs_snapshots:
+        assert "sync --snapshots" in ci.run(*command, exit=1).err
+        repo.run("sync", "--snapshots")
+        ci.git("fetch", "-q", "origin", "refs/gitproto/submitted/*:refs/gitproto/submitted/*")
+    judged(ci.run(*command, exit=None), workflow)
+    repo.git("update-ref", "-d", "refs/heads/proposed")
+
+
+@pytest.mark.parametrize("git", ["system", "current"])
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_workflow(tmp_path, name, git):
+    workflow, world = WORKFLOWS[name], World(tmp_path, git)
+    repo = world.project(*workflow.options)
+    args = workflow.prepare(repo) or ("origin", "HEAD")
+    # A dry run calls the hook and sends nothing, so that the same push can then be put to the server.
+    dry = ["--dry-run"] if "server" in workflow.gates and workflow.refusal is None else []
+    before = world.origin.git("for-each-ref")
+    judged(repo.push(*dry, *args, exit=None), workflow)
+    assert world.origin.git("for-each-ref") == before or workflow.refusal is None
+    if "server" not in workflow.gates:
+        return
+    repo.run("sync")
+    if "ci" in workflow.gates:
+        by_ci(repo, workflow, args)
+    world.origin.run("hook", "install", "--root", repo.root)
+    before = world.origin.git("for-each-ref")
+    judged(repo.push("--no-verify", *args, exit=None), workflow)
+    assert (world.origin.git("for-each-ref") != before) == (workflow.refusal is None)

@@ -1,0 +1,75 @@
+"""Cuts the test run off from the machine: a cleared environment, a temporary HOME and a PATH of listed programs."""
+
+import atexit
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+TOOLS = CHECKOUT / ".tools"
+_FOLDER = "GITPROTO_TEST_SANDBOX"
+_PROGRAMS = """
+    awk basename bash cat chmod cp cut date dirname echo env expr false find git git-lfs git-receive-pack
+    git-upload-pack grep head id kill ln ls mkdir mktemp mv node npm printf ps readlink rm sed setpriv sh sleep sort
+    ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true uname useradd userdel wc xargs yes
+""".split()  # noqa: SIM905
+_KEYS = ("human", "reviewer", "stranger", "spare")
+
+
+def enter():
+    """Worker processes inherit the sandbox that the first process made."""
+    if _FOLDER in os.environ:
+        return
+    made = Path(tempfile.mkdtemp(prefix="gitproto-tests-"))
+    atexit.register(shutil.rmtree, made)
+    for name in ("bin", "home", "keys"):
+        (made / name).mkdir()
+    for name in _PROGRAMS:
+        if found := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
+            (made / "bin" / name).symlink_to(found)
+    for name, words in (("gitproto", ["-P", "-m", "gitproto"]), ("python", [])):
+        (made / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, *words])} "$@"\n')
+        (made / "bin" / name).chmod(0o755)
+    kept = {name: value for name, value in os.environ.items() if name.startswith(("PYTEST_", "GITPROTO_TEST_"))}
+    os.environ.clear()
+    os.environ.update(kept, HOME=str(made / "home"), PATH=str(made / "bin"), LANG="C.UTF-8", **{_FOLDER: str(made)})
+    for name in _KEYS:
+        make_key(made / "keys" / name)
+
+
+def folder():
+    return Path(os.environ[_FOLDER])
+
+
+def key(name):
+    return folder() / "keys" / name
+
+
+def make_key(path, kind="ed25519", passphrase=""):
+    options = ["-b", "2048"] if kind == "rsa" else []
+    subprocess.run(
+        ["ssh-keygen", "-q", "-t", kind, *options, "-N", passphrase, "-C", path.name, "-f", path], check=True
+    )
+    return path
+
+
+def need(is_there, what):
+    """Skip a test whose tool is missing, except in CI."""
+    if not is_there:
+        (pytest.fail if os.environ.get("GITPROTO_TEST_NO_SKIPS") else pytest.skip)(f"needs {what}")
+
+
+def tool(path):
+    need((TOOLS / path).exists(), f"{path} from `make tools`")
+    return TOOLS / path
+
+
+def program(name):
+    need(found := shutil.which(name), name)
+    return Path(found).resolve()
