@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -44,7 +45,7 @@ def text_of(messages: list[str] | None, file: str | None, what: str, is_optional
         raise WrongUsage(f"the {what} holds a NUL character", "pass plain text, saved as UTF-8")
     if not text.strip() and not is_optional:
         raise WrongUsage(f"the {what} is empty", hint)
-    return text.replace("\r\n", "\n").strip("\n")
+    return re.sub(r"\r\n?", "\n", text).strip("\n")
 
 
 def ids_of(values: list[str] | None) -> list[str]:
