@@ -39,5 +39,7 @@ class NotYet(GitprotoError):
 
     exit_code = 75
 
-    def __init__(self, reason: str, message: str, hint: str) -> None:
-        super().__init__(message, hint, facts={"reason": reason})
+    def __init__(self, reason: str, message: str, hint: str, until: float | None = None) -> None:
+        super().__init__(message, hint, facts={"reason": reason} | ({"until": int(until)} if until else {}))
+        self.reason = reason
+        self.until = until

@@ -2,6 +2,7 @@
 
 import getpass
 import sys
+import time
 
 from gitproto.errors import Refused
 from gitproto.text import escape
@@ -19,6 +20,10 @@ def require_human(action: str) -> None:
 def tell(message: str) -> None:
     """Report progress, on stderr."""
     print(escape(message), file=sys.stderr, flush=True)
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
 
 
 def ask_secret(prompt: str) -> bytes:

@@ -37,3 +37,7 @@ def some(names: Sequence[str], most: int = 3) -> str:
     """List the first few names and count the rest."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(one_line, names[:most])) + rest
+
+
+def usd(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"

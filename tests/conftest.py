@@ -5,6 +5,7 @@ from tests.rig import sandbox
 
 sandbox.enter()
 
+from tests.rig.models import ModelServer  # noqa: E402
 from tests.rig.world import World  # noqa: E402 (gitproto is imported only inside the sandbox)
 
 settings.register_profile(
@@ -22,3 +23,22 @@ def world(tmp_path):
 def repo(world):
     """A project with a remote and a ledger, whose keys need no passphrase."""
     return world.project()
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def agent(repo, server):
+    """The project, with the real Claude Code and Codex on PATH and the scripted server behind both."""
+    return server.serve(repo)
+
+
+@pytest.fixture
+def here(world):
+    """A folder that is no repository."""
+    (world.folder / "here").mkdir()
+    return world.at("here")

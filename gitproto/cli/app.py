@@ -1,4 +1,4 @@
-"""The table of commands, and the one place where errors become exit codes."""
+"""The table of commands."""
 
 import io
 import sys
@@ -8,10 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gitproto.cli.output import emit
-from gitproto.errors import EnvironmentFailure, GitprotoError
-from gitproto.terminal import tell
-from gitproto.text import one_line
+from gitproto.cli.errors import exit_status
 
 # Each has a module of its name, whose `command` is a function or a group. Only the one that runs is imported.
 COMMANDS = {
@@ -32,6 +29,11 @@ COMMANDS = {
     "cancel": "End a task, or withdraw its approval.",
     "rollback": "Go back to a checkpoint, deleting nothing.",
     "as": "Lend the reviewer key to one program.",
+    "run": "Call a model, within the slots, the budget and the breaker.",
+    "usage": "Show calls and their cost.",
+    "breaker": "Exit 75 while a usage limit stops paid calls.",
+    "route": "Add, remove or list the ways to reach a model.",
+    "guard": "Judge a tool call, as an agent's hook.",
     "sync": "Exchange the ledger with a remote.",
     "trust": "Pin a ledger in this clone.",
     "policy": "Show or change the policy.",
@@ -46,15 +48,8 @@ _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": 
 def run(args: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        _app(next((arg for arg in args if not arg.startswith("-")), ""))(args, prog_name="gitproto")
-    except SystemExit as ending:
-        return int(ending.code or 0)
-    except GitprotoError as error:
-        return _report(error, "--json" in args)
-    except OSError as error:
-        return _report(EnvironmentFailure(str(error), "mend that, then run the command again"), "--json" in args)
-    return 0
+    chosen = next((arg for arg in args if not arg.startswith("-")), "")
+    return exit_status(lambda: _app(chosen)(args, prog_name="gitproto"), "--json" in args)
 
 
 def _app(chosen: str) -> typer.Typer:
@@ -64,7 +59,7 @@ def _app(chosen: str) -> typer.Typer:
         for name, summary in COMMANDS.items():
             app.command(name, help=summary)(lambda: None)
     elif isinstance(command := import_module(f"gitproto.cli.{chosen}").command, typer.Typer):
-        app.add_typer(command, name=chosen, help=COMMANDS[chosen], no_args_is_help=True)
+        app.add_typer(command, name=chosen, help=COMMANDS[chosen], no_args_is_help=not command.registered_callback)
     else:
         app.command(chosen, help=f"{COMMANDS[chosen]}\n\n{command.__doc__ or ''}")(command)
     return app
@@ -82,11 +77,3 @@ def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """A signed ledger and push gate that make a coding agent's reviews provable."""
-
-
-def _report(error: GitprotoError, as_json: bool) -> int:
-    if as_json:
-        emit({"error": error.message, "hint": error.hint, "details": list(error.details), **error.facts})
-    details = [f"  {line}" for detail in error.details for line in detail.split("\n")]
-    tell("\n".join([f"error: {one_line(error.message)}", *details, *([f"hint: {error.hint}"] if error.hint else [])]))
-    return error.exit_code

@@ -27,16 +27,16 @@ Root = Annotated[
 ]
 
 
-def text_of(messages: list[str] | None, file: str | None, what: str, is_optional: bool = False) -> str:
+def text_of(
+    messages: list[str] | None, file: str | None, what: str, is_optional: bool = False, largest: int = LARGEST_TEXT
+) -> str:
     """The text given with -m or -F."""
-    hint = "give it with -m TEXT or -F FILE"
+    hint = f"give it {'as an argument' if what == 'prompt' else 'with -m TEXT'} or with -F FILE"
     if messages and file is not None:
         raise WrongUsage(f"the {what} was given twice", f"{hint}, not both")
-    data = "\n\n".join(messages or ()).encode(errors="surrogateescape") if file is None else _read(file, what)
-    if len(data) > LARGEST_TEXT:
-        raise WrongUsage(
-            f"the {what} is larger than {LARGEST_TEXT >> 20} MiB", "shorten it; the diff holds the details"
-        )
+    data = "\n\n".join(messages or ()).encode(errors="surrogateescape") if file is None else _read(file, what, largest)
+    if len(data) > largest:
+        raise WrongUsage(f"the {what} is larger than {largest >> 20} MiB", "shorten it")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -54,9 +54,9 @@ def ids_of(values: list[str] | None) -> list[str]:
     return list(dict.fromkeys(map(str.upper, names)))
 
 
-def _read(file: str, what: str) -> bytes:
+def _read(file: str, what: str, largest: int) -> bytes:
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
-            return source.read(LARGEST_TEXT + 1)
+            return source.read(largest + 1)
     except OSError as error:
         raise WrongUsage(f"the {what} cannot be read from {file}: {error.strerror}", "check the name") from error

@@ -28,6 +28,12 @@ def table(rows: Iterable[tuple[str, str]]) -> list[str]:
     return [f"{label:<11} " + escape(value).replace("\n", "\n" + " " * 12) for label, value in rows if value]
 
 
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
 def listing(names: Sequence[str], most: int = 50) -> str:
     rest = [f"and {len(names) - most} more"] if len(names) > most else []
     return "\n".join([*map(one_line, names[:most]), *rest])

@@ -11,10 +11,11 @@ from gitproto import terminal
 from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
 from gitproto.errors import Refused
 from gitproto.files import locked, replace_file
+from gitproto.folders import keys_folder, settings_file
 from gitproto.ledger.key import Role
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile, Signer
-from gitproto.settings import keys_folder, load_settings, settings_file
+from gitproto.settings import load_settings, path_in_settings
 
 
 def signer_for(policy: Policy, role: Role) -> Signer:
@@ -103,8 +104,8 @@ def set_aside(roles: Collection[Role]) -> Path:
 
 def _key_files(role: Role) -> Iterator[KeyFile]:
     yield from filter(None, (_named_key(), _lent_key()))
-    if path := load_settings().key_files.get(role):
-        yield KeyFile.read(path)
+    if name := getattr(load_settings().keys, role):
+        yield KeyFile.read(path_in_settings(name))
     if has_own_key(role):
         yield KeyFile.read(keys_folder() / role)
     yield from map(KeyFile.read, keys_folder().glob(f"replaced-*/{role}"))

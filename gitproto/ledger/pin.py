@@ -10,10 +10,10 @@ from pathlib import Path
 
 from gitproto.errors import EnvironmentFailure, Refused
 from gitproto.files import replace_file
+from gitproto.folders import state_folder
 from gitproto.git.repo import Repo
 from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.violation import BrokenLedger, Code, PolicyFork
-from gitproto.settings import state_folder
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class KeyFile:
 
     def signer(self, role: Role, passphrase: bytes | None = None) -> Signer:
         if not self.private:
-            return self.outside_signer(role, ssh_agent(), load_settings().signing_program)
+            return self.outside_signer(role, ssh_agent(), str(Path(load_settings().keys.program).expanduser()))
         if self.key.kind != ED25519:
             self._require_unlockable(role)
             return self.outside_signer(role, ssh_agent())

@@ -5,6 +5,7 @@ import os
 import pty
 import sys
 import tempfile
+import time
 import traceback
 from dataclasses import dataclass
 from importlib import import_module
@@ -72,6 +73,7 @@ class Forked:
         os.environ.clear()
         os.environ.update(variables)
         tempfile.tempdir = None
+        time.tzset()
         withheld.cache_clear()
         withheld()
 

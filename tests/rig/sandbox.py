@@ -1,6 +1,7 @@
-"""Cuts the test run off from the machine: a cleared environment, a temporary HOME and a PATH of listed programs."""
+"""Cuts the tests off from the machine: a cleared environment, a temporary HOME, listed programs and no network."""
 
 import atexit
+import ctypes
 import os
 import shlex
 import shutil
@@ -17,8 +18,9 @@ _FOLDER = "GITPROTO_TEST_SANDBOX"
 _PROGRAMS = """
     awk basename bash cat chmod cp cut date dirname echo env expr false find git git-lfs git-receive-pack
     git-upload-pack grep head id kill ln ls mkdir mktemp mv node npm printf ps readlink rm sed setpriv sh sleep sort
-    ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true uname useradd userdel wc xargs yes
+    ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true uname useradd userdel wc xargs yes ip shfmt setsid seq
 """.split()  # noqa: SIM905
+_CLONE_NEWNET = 0x40000000
 _KEYS = ("human", "reviewer", "stranger", "spare")
 
 
@@ -41,6 +43,13 @@ def enter():
     os.environ.update(kept, HOME=str(made / "home"), PATH=str(made / "bin"), LANG="C.UTF-8", **{_FOLDER: str(made)})
     for name in _KEYS:
         make_key(made / "keys" / name)
+    _leave_network()
+
+
+def _leave_network():
+    """Where a network namespace can be made, which takes root on Linux, the tests have only loopback."""
+    if sys.platform == "linux" and shutil.which("ip") and ctypes.CDLL(None).unshare(_CLONE_NEWNET) == 0:
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
 
 def folder():

@@ -1,6 +1,7 @@
 """Real repositories, remotes and users in a temporary folder."""
 
 import subprocess
+import time
 from functools import cached_property
 from itertools import count
 
@@ -146,6 +147,15 @@ class Clone:
             else:
                 path.write_bytes(content.encode() if isinstance(content, str) else content)
 
+    def settings(self, text):
+        self.write({self.home / ".config/gitproto/config.toml": text})
+        return self
+
+    def popen(self, *command, **variables):
+        """Start a real process, in a session of its own."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.Popen(command, cwd=self.path, env=self.variables | variables, start_new_session=True, **pipes)
+
     def script(self, name, body):
         self.write({name: f"#!/bin/sh\n{body}\n"})
         (self.path / name).chmod(0o755)
@@ -197,3 +207,11 @@ def _expect(ran, status, command):
     assert "Traceback" not in ran.err, ran.err
     assert status is None or ran.status == status, f"{command} exited {ran.status}:\n{ran.text}"
     return ran
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
+    return found

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from gitproto.cli.options import Json
+from gitproto.cli.output import answer, columns, say
+from gitproto.harness.call import Tier
+from gitproto.harness.registering import add_route, remove_route
+from gitproto.harness.routes import route_named
+from gitproto.settings import Endpoint, load_settings
+
+command = Typer()
+
+
+@command.command()
+def add(
+    name: Annotated[str, Argument(metavar="NAME")],
+    url: Annotated[str, Argument(metavar="URL", help="Such as http://localhost:8080/v1.")],
+    model: Annotated[str, Option(metavar="M", help="The default is the server's only one.")] = "",
+    tier: Annotated[Tier, Option(case_sensitive=False)] = Tier.BULK,
+    free: Annotated[bool, Option("--free/--paid", help="A paid route is held to the slots and the budget.")] = True,
+    token_file: Annotated[Path | None, Option(metavar="FILE", help="A file that holds its token.")] = None,
+    token_env: Annotated[str, Option(metavar="NAME", help="A variable that holds its token.")] = "",
+    ca_file: Annotated[Path | None, Option(metavar="FILE", help="The certificate to trust for it.")] = None,
+    concurrency: Annotated[int, Option(metavar="N", min=1, max=256, help="Requests at once, for `run --each`.")] = 8,
+) -> None:
+    """Test an OpenAI-compatible server, and put it in a tier."""
+    token, authority = (str(file.absolute()) if file else "" for file in (token_file, ca_file))
+    route = add_route(name, Endpoint(url, model, free, token_env, token, authority, concurrency), tier)
+    say(f"{route.model} is up. {name} is now the {'first' if free else 'last'} route of the tier {tier}.")
+
+
+@command.command()
+def remove(name: Annotated[str, Argument(metavar="NAME")]) -> None:
+    """Take a route out of the settings."""
+    remove_route(name)
+    say(f"Removed {name}.")
+
+
+@command.command("list")
+def list_routes(as_json: Json = False) -> None:
+    """Show each tier's routes, in the order in which they are tried."""
+    settings = load_settings()
+    routes = [(tier, route_named(settings, name)) for tier in Tier for name in getattr(settings.tiers, tier)]
+    rows = [(tier, each.name, each.provider, each.model, "free" if each.is_free else "paid") for tier, each in routes]
+    facts = [dict(zip(("tier", "route", "provider", "model", "cost"), row, strict=True)) for row in rows]
+    answer(as_json, facts, *columns(rows))

@@ -1,0 +1,1 @@
+"""The agents' hooks. They are rails against mistakes, and no security boundary."""

@@ -1,0 +1,128 @@
+"""Keeps git commands from skipping the push gate and from rewriting the ledger."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from gitproto.arguments import Arguments, parse_arguments
+from gitproto.guard.places import GATE_ADVICE, LEDGER_ADVICE, Places
+from gitproto.guard.shell.command import Command
+from gitproto.guard.shell.wrappers import GIT_OPTIONS
+from gitproto.guard.triggers import is_on_ledger
+
+_LEDGER = re.compile(r"(?:(?:refs/)?heads/)?dual-claude|refs/gitproto/.*")
+_GATE_SETTING = re.compile(r"core\.hookspath|hook\.gitproto(?:\.\w+)?|include\.path", re.IGNORECASE)
+_COMMITTING = ("commit", "rebase", "merge", "cherry-pick", "revert", "am", "pull", "filter-branch")
+_VALUED = {
+    "push": "-o --push-option --repo --receive-pack --exec",
+    "config": "-f --file --type --default --comment --value",
+    "branch": "-u --set-upstream-to --contains --no-contains --merged --no-merged --points-at --sort --format",
+    "checkout": "-b -B --orphan",
+    "switch": "-c -C --create --force-create --orphan",
+    "worktree": "-b -B --reason",
+    "update-ref": "-m",
+    "symbolic-ref": "-m",
+    "rebase": "--onto -x --exec -s -X",
+}
+
+
+class GitRules:
+    """It is shown the commands in their order, and remembers whether they have checked the ledger out."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._is_on_ledger = is_on_ledger(places.start)
+
+    def objection(self, command: Command) -> str:
+        if command.name != "git":
+            return ""
+        outer = parse_arguments(command.args, GIT_OPTIONS, stops=True)
+        verb, given = outer.first, parse_arguments(outer.operands[1:], _VALUED.get(outer.first, ""))
+        if given.has("--help"):
+            return ""
+        if _skips_gate(verb, given, outer, command):
+            objection = f"it skips or removes the push gate.\n{GATE_ADVICE}"
+        elif self._moves_checked_out_ledger(verb, given) or _rewrites_ledger(verb, given, command.stdin or ""):
+            objection = f"it rewrites or deletes the ledger dual-claude.\n{LEDGER_ADVICE}"
+        else:
+            return ""
+        named = outer.values("--git-dir") or filter(None, [command.variables.get("GIT_DIR")])
+        folder = os.path.normpath(os.path.join(command.folder, *outer.values("-C"), *named))  # noqa: PTH118
+        is_for_all = given.has("--global", "--system") and self._places.uses_gitproto(self._places.start)
+        return objection if is_for_all or self._places.uses_gitproto(folder) else ""
+
+    def _moves_checked_out_ledger(self, verb: str, given: Arguments) -> bool:
+        if verb in ("checkout", "switch") and (len(given.operands) == 1 or given.options) and not given.dashes:
+            is_plain = not given.has("-b", "-c", "--create", "--detach", "-d", "--orphan")
+            self._is_on_ledger = is_plain and _names_ledger(given.operands[:1]) and len(given.operands) == 1
+        elif verb == "worktree" and given.first == "add" and not given.has("--detach", "-d", "-b", "-B"):
+            self._is_on_ledger |= _names_ledger(given.operands[2:])
+        renames = verb == "branch" and given.has("-m", "-M", "--move") and len(given.operands) == 1
+        resets = verb == "reset" and given.first not in ("", "HEAD") and given.dashes is None
+        return self._is_on_ledger and (verb in _COMMITTING or renames or resets or verb == "update-ref")
+
+
+def _skips_gate(verb: str, given: Arguments, outer: Arguments, command: Command) -> bool:
+    if verb == "config":
+        return _changes_gate_setting(given)
+    if verb != "push":
+        return verb == "send-pack"
+    settings = outer.values("-c", "--config-env")
+    settings += [value for name, value in command.variables.items() if name.startswith("GIT_CONFIG_")]
+    return given.has_prefix_of("--no-verify", len("--no-veri")) or any(map(_GATE_SETTING.search, settings))
+
+
+def _changes_gate_setting(given: Arguments) -> bool:
+    action = given.first if given.first in ("set", "unset", "remove-section", "rename-section", "get", "list") else ""
+    name, *values = given.operands[bool(action) :] or [""]
+    if action in ("get", "list") or any(option.startswith(("--get", "--list", "-l")) for option, _ in given.options):
+        return False
+    if action.endswith("section") or given.has("--remove-section", "--rename-section"):
+        return name.lower() in ("hook.gitproto", "include")
+    return bool(_GATE_SETTING.fullmatch(name)) and bool(values or action or given.has("--unset", "--unset-all"))
+
+
+def _rewrites_ledger(verb: str, given: Arguments, stdin: str) -> bool:
+    operands = given.operands
+    is_forced = given.has("-f", "--force-with-lease") or given.has_prefix_of("--force", 6)
+    match verb:
+        case "branch":
+            if given.has("-d", "-D") or given.has_prefix_of("--delete", 5):
+                return _names_ledger(operands) and not given.has("-r", "--remotes")
+            if given.has("-m", "-M") or given.has_prefix_of("--move", 5):
+                return _names_ledger(operands)
+            if given.has("-c", "-C", "--copy"):
+                return _names_ledger(operands[-1:])
+            return is_forced and _names_ledger(operands[:1])
+        case "push" if given.has("-d") or given.has_prefix_of("--delete", 5):
+            return _names_ledger(operands[1:])
+        case "push" | "fetch" | "pull":
+            refspecs = (spec if ":" in spec or verb == "push" else "" for spec in operands[1:])
+            return given.has("--mirror") or any(_overwrites(spec, is_forced) for spec in refspecs)
+        case "update-ref":
+            return _names_ledger(operands[:1] or stdin.split())
+        case "symbolic-ref":
+            return _names_ledger(operands[:1]) and (len(operands) > 1 or given.has("-d", "--delete"))
+        case "checkout" | "switch" | "worktree":
+            return _names_ledger(given.values("-B", "-C", "--force-create", "--orphan"))
+        case "rebase":
+            return _names_ledger(operands[0 if given.has("--root") else 1 :])
+        case "replace":
+            return operands != [] and operands[0].startswith("dual-claude") and not given.has("-l", "--list")
+        case "filter-branch":
+            return _names_ledger(operands) or "--all" in operands or "--branches" in operands
+        case "filter-repo":  # Without --refs it rewrites every branch.
+            return _names_ledger(operands) or not given.has("--refs", "--analyze", "--dry-run", "--version")
+    return False
+
+
+def _overwrites(refspec: str, is_forced: bool) -> bool:
+    source, colon, target = refspec.removeprefix("+").partition(":")
+    is_forced = is_forced or refspec.startswith("+")
+    if (target or source) == "refs/heads/*":
+        return is_forced
+    return _names_ledger([target if colon else source]) and (is_forced or not _names_ledger([source]))
+
+
+def _names_ledger(names: Sequence[str]) -> bool:
+    return any(map(_LEDGER.fullmatch, names))

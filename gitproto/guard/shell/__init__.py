@@ -1,0 +1,1 @@
+"""Reads a Bash command, and works out what it would run."""

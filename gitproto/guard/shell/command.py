@@ -1,0 +1,44 @@
+"""A command that would run, with its words expanded as far as they can be known."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+UNKNOWN = "\ufffd"
+_ALIASES = {
+    "claude": re.compile(r"(?:.*/)?(?:claude(?:-code)?(?:\.exe|@[^/]*)?|claude-code/cli\.m?js)"),
+    "codex": re.compile(r"(?:.*/)?codex(?:\.js|@[^/]*)?"),
+    "python": re.compile(r"(?:.*/)?(?:python|pypy)[\d.]*"),
+}
+
+
+class Command(NamedTuple):
+    """`stdin` is None unless something is fed in. `job` is the path of background jobs that it runs in."""
+
+    words: Sequence[str]
+    folder: str
+    variables: Mapping[str, str]
+    job: tuple[int, ...] = ()
+    stdin: str | None = None
+    reads: Sequence[str] = ()
+    writes: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        first = self.words[0] if self.words else ""
+        return next((name for name, alias in _ALIASES.items() if alias.fullmatch(first)), first.rpartition("/")[2])
+
+    @property
+    def args(self) -> Sequence[str]:
+        return self.words[1:]
+
+
+class Inner(NamedTuple):
+    """What a wrapper runs: words, or the text of a script with its `$1` and on."""
+
+    words: Sequence[str] = ()
+    script: str = ""
+    variables: Mapping[str, str] = {}
+    folder: str = "."
+    is_background: bool = False
+    is_parallel: bool = False

@@ -1,0 +1,133 @@
+"""The machine's record of calls and of its breaker, in one SQLite file. A call is written down before it starts."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gitproto.errors import EnvironmentFailure
+from gitproto.folders import state_folder
+from gitproto.harness.call import Provider, Reply, Request, Route, Tokens
+
+_VERSION = 1
+# `usd` is the reservation until the call has `ended`. A row of a free route may stand for several `calls`.
+_SCHEMA = f"""
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY, started, ended, slot, job, tier, provider, model, is_free, instead_of, calls,
+    estimate, usd, input, output, cached, fault
+);
+CREATE INDEX calls_by_time ON calls (started);
+CREATE INDEX calls_by_job ON calls (job);
+CREATE INDEX calls_running ON calls (slot) WHERE ended IS NULL;
+CREATE TABLE openings (id INTEGER PRIMARY KEY, opened, until, reason, trial, closed);
+PRAGMA user_version = {_VERSION};
+"""
+
+
+@dataclass(frozen=True)
+class Booking:
+    """A paid call that has not ended. It may cost up to `usd`."""
+
+    id: int
+    slot: str
+    provider: Provider
+    model: str
+    estimate: float
+    usd: float
+
+    @property
+    def transcript(self) -> Path:
+        """What the call has printed, by which it is settled if its runner is killed."""
+        return state_folder() / "calls" / f"{self.id}.jsonl"
+
+
+class Book:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        with self._reporting():
+            if not file.exists():
+                _create(file)
+            self._db = sqlite3.connect(file, timeout=60, isolation_level=None)
+        if (version := self.rows("PRAGMA user_version")[0][0]) > _VERSION:
+            raise EnvironmentFailure(f"{file} was written by a newer gitproto", "upgrade gitproto")
+        if version < _VERSION:
+            raise self._damaged("it is empty")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._reporting():
+            return self._db.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            self._db.rollback()
+
+    def reserve(self, route: Route, request: Request, slot: str, estimate: float, usd: float) -> Booking:
+        [(number,)] = self.rows(
+            "INSERT INTO calls VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, 0, '', 1, ?, ?, 0, 0, 0, '') RETURNING id",
+            *(time.time(), slot, request.job, request.tier or "", route.provider, route.model, estimate, usd),
+        )
+        return Booking(number, slot, route.provider, route.model, estimate, usd)
+
+    def settle(self, booking: Booking, reply: Reply) -> None:
+        tokens, fault = reply.tokens, reply.failure.fault if reply.failure else ""
+        self.rows(
+            "UPDATE calls SET ended = ?, model = ?, usd = ?, input = ?, output = ?, cached = ?, fault = ? WHERE id = ?",
+            *(time.time(), reply.model, reply.usd, tokens.input, tokens.output, tokens.cached, fault, booking.id),
+        )
+
+    def note_free(self, route: Route, request: Request, instead_of: Route | None, tokens: Tokens, calls: int) -> None:
+        now, other = time.time(), f"{instead_of.provider} {instead_of.model}" if instead_of else ""
+        self.rows(
+            "INSERT INTO calls VALUES (NULL, ?, ?, '', ?, ?, ?, ?, 1, ?, ?, 0, 0, ?, ?, 0, '')",
+            *(now, now, request.job, request.tier or "", route.provider, route.model, other, calls),
+            *(tokens.input, tokens.output),
+        )
+
+    def running(self) -> list[Booking]:
+        rows = self.rows("SELECT id, slot, provider, model, estimate, usd FROM calls WHERE ended IS NULL")
+        return [Booking(number, slot, Provider(provider), *rest) for number, slot, provider, *rest in rows]
+
+    def spent_on(self, job: str) -> float:
+        return float(self.rows("SELECT total(usd) FROM calls WHERE job = ?", job)[0][0])
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
+                raise self._damaged(str(error)) from error
+            hint = "check that its folder is writable and has room"
+            raise EnvironmentFailure(f"the record of spending {self._file} failed: {error}", hint) from error
+
+    def _damaged(self, why: str) -> EnvironmentFailure:
+        hint = f"the human restores it, or starts a new one with `mv {self._file} {self._file}.damaged`"
+        return EnvironmentFailure(f"the record of spending is damaged ({why}), so no paid call starts", hint)
+
+
+def _create(file: Path) -> None:
+    """In one step, so that an empty file is always a damaged one."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name}.{os.getpid()}.{threading.get_ident()}")
+    with closing(sqlite3.connect(draft)) as db:
+        db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+    with suppress(FileExistsError):
+        file.hardlink_to(draft)
+    draft.unlink()
+
+
+def open_book() -> closing[Book]:
+    return closing(Book(state_folder() / "harness.sqlite"))

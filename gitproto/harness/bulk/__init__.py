@@ -1,0 +1,1 @@
+"""Maps one prompt over the records of a file."""

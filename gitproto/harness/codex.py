@@ -1,0 +1,69 @@
+"""Codex as a provider: its command line, and its stream of events."""
+
+import json
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from gitproto.harness.call import Access, Failure, Fault, Reply, Request, Route, Tokens
+from gitproto.harness.events import Event, events_in
+from gitproto.harness.limits import read_failure
+from gitproto.harness.routes import codex_settings
+
+LONGEST_PROMPT = 1 << 20
+VARIABLES: dict[str, str] = {}
+
+
+def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tuple[list[str], Path]:
+    """And the folder to run in. Codex takes no budget."""
+    words = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", "--disable", "unbounded_connection_retries"]
+    words += ["--model", route.model] if route.model else []
+    settings: dict[str, object] = {
+        "approval_policy": "never",
+        "web_search": "live" if request.uses_web else "disabled",
+        "shell_environment_policy.ignore_default_excludes": False,
+    }
+    if request.effort:
+        settings["model_reasoning_effort"] = request.effort
+    if request.access is Access.EDIT:
+        folder = request.folder
+        words += ["--sandbox", "workspace-write"]
+    else:
+        # In the folder itself Codex would load its instructions, skills and MCP servers, whatever the sandbox.
+        (folder := scratch / "empty").mkdir()
+        words += ["--sandbox", "read-only", "--ignore-rules"]
+        settings |= {"project_doc_max_bytes": 0, "skills.include_instructions": False, "project_root_markers": []}
+        settings |= {f"mcp_servers.{name}.enabled": False for name, _ in Event(codex_settings())["mcp_servers"].items()}
+    if request.instructions:
+        settings["developer_instructions"] = request.instructions
+    if request.schema:
+        (scratch / "schema.json").write_text(json.dumps(request.schema))
+        words += ["--output-schema", str(scratch / "schema.json")]
+    for name, value in settings.items():
+        words += ["-c", f"{name}={json.dumps(value, ensure_ascii=False)}"]
+    return [*words, "-"], folder
+
+
+def framed(request: Request) -> str:
+    if request.access is not Access.READ:
+        return request.prompt
+    return f"Your working folder is {request.folder}. Read its files by their full paths.\n\n{request.prompt}"
+
+
+def read(lines: Iterable[bytes]) -> Reply | None:
+    """None if it printed no sign of a call. Errors come in runs that succeed too, so only a turn's end counts."""
+    text, tokens, searches, has_begun = "", Tokens(), 0, False
+    failure: Failure | None = Failure(Fault.INTERRUPTED, "it ended in the middle of its turn")
+    for event in events_in(lines):
+        kind, item, usage = event["type"].text, event["item"], event["usage"]
+        has_begun |= kind.startswith("turn.")
+        if kind == "item.completed" and item["type"].text == "agent_message":
+            text = item["text"].text
+        elif kind == "item.completed":
+            searches += item["type"].text == "web_search"
+        elif kind == "turn.completed":
+            failure = None
+            tokens += Tokens(*(usage[f"{name}_tokens"].count for name in ("input", "output", "cached_input")))
+        elif kind == "turn.failed":
+            failure = read_failure(event["error"]["message"].text, time.time())
+    return Reply(text, tokens=tokens, searches=searches, failure=failure) if has_begun else None
