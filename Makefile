@@ -19,7 +19,7 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/.test tools
+benchmark: .venv/.test tools .tools/.peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Without npm or micromamba, the tests that need their programs are skipped and listed.
@@ -43,4 +43,10 @@ $(BIN)/pip:
 
 .tools/.conda: Makefile
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/conda --override-channels --channel conda-forge $(CONDA_PACKAGES)
+	@touch $@
+
+.tools/.peers: Makefile
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/pip install --quiet --disable-pip-version-check bashgate==0.2.0
+	npm install --prefix .tools/peers --no-package-lock --no-fund --no-audit --ignore-scripts cc-safety-net@2.4.5
 	@touch $@

@@ -2,10 +2,10 @@
 
 _WORDS = (
     *("claude", "codex", "gitproto", "no-veri", "hook", ".git", "git-dir", "git-path", "git_dir", "git-common-dir"),
-    *("pre-push", "send-pack", "--mirror", "filter-branch", "filter-repo", "include", "--stdin", "refs/heads", "dual-"),
-    *(".local", ".config", "xdg_", "$'", "base64", "eval"),
+    *("pre-push", "send-pack", "--mirror", "filter-branch", "filter-repo", "include.path", "--stdin", "refs/heads", "dual-"),
+    *(".local", ".config", "xdg_", "$'", "base64", "-section"),
 )
-_HARMLESS = (".gitignore", ".github", ".gitattributes", ".gitmodules", ".gitkeep", ".gitlab", "--include")
+_HARMLESS = (".gitignore", ".github", ".gitattributes", ".gitmodules", ".gitkeep", ".gitlab")
 
 
 def has_trigger(text: str) -> bool:

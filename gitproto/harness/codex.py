@@ -1,5 +1,6 @@
 """Codex as a provider: its command line, and its stream of events."""
 
+import hashlib
 import json
 import time
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from gitproto.harness.call import Access, Failure, Fault, Reply, Request, Route,
 from gitproto.harness.events import Event, events_in
 from gitproto.harness.limits import read_failure
 from gitproto.harness.routes import codex_settings
+from gitproto.launcher import agent_hooks
 
 LONGEST_PROMPT = 1 << 20
 VARIABLES: dict[str, str] = {}
@@ -22,12 +24,14 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
         "approval_policy": "never",
         "web_search": "live" if request.uses_web else "disabled",
         "shell_environment_policy.ignore_default_excludes": False,
+        "allow_login_shell": False,  # A login shell would reset PATH, and lose the shims.
     }
     if request.effort:
         settings["model_reasoning_effort"] = request.effort
     if request.access is Access.EDIT:
         folder = request.folder
         words += ["--sandbox", "workspace-write"]
+        settings |= _guard()
     else:
         # In the folder itself Codex would load its instructions, skills and MCP servers, whatever the sandbox.
         (folder := scratch / "empty").mkdir()
@@ -40,7 +44,7 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
         (scratch / "schema.json").write_text(json.dumps(request.schema))
         words += ["--output-schema", str(scratch / "schema.json")]
     for name, value in settings.items():
-        words += ["-c", f"{name}={json.dumps(value, ensure_ascii=False)}"]
+        words += ["-c", f"{name}={_toml(value)}"]
     return [*words, "-"], folder
 
 
@@ -67,3 +71,21 @@ def read(lines: Iterable[bytes]) -> Reply | None:
         elif kind == "turn.failed":
             failure = read_failure(event["error"]["message"].text, time.time())
     return Reply(text, tokens=tokens, searches=searches, failure=failure) if has_begun else None
+
+
+def _guard() -> dict[str, object]:
+    """Codex silently skips a hook unless it is given the hash of its definition. This trusts ours, for this call."""
+    [group] = agent_hooks("PreToolUse")["PreToolUse"]
+    hook = {name: group["hooks"][0][name] for name in ("type", "command", "timeout")} | {"async": False}
+    group = {"matcher": group["matcher"], "hooks": [hook]}
+    definition = json.dumps(
+        {"event_name": "pre_tool_use", **group}, sort_keys=True, separators=(",", ":"), ensure_ascii=False
+    )
+    trust = {"trusted_hash": f"sha256:{hashlib.sha256(definition.encode()).hexdigest()}"}
+    return {"hooks.PreToolUse": [group], "hooks.state": {"/<session-flags>/config.toml:pre_tool_use:0:0": trust}}
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(name)} = {_toml(each)}' for name, each in value.items())}}}"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)

@@ -9,11 +9,9 @@ from tests.rig.models import Tool, steps, usage_limit
 HOOKS = json.dumps({"hooks": agent_hooks("PreToolUse", "SessionStart", "StopFailure")})
 
 
-def session(place, exit=0):
+def session(place):
     """Claude Code as a person starts it, not through the runner."""
-    return place.call(
-        "claude", "-p", "Go", "--model", "sonnet", "--allowedTools", "Bash,Agent", "--settings", HOOKS, exit=exit
-    )
+    return place.call("claude", "-p", "Go", "--model", "sonnet", "--allowedTools", "Bash,Agent", "--settings", HOOKS)
 
 
 def test_claude_code_is_denied_and_told_what_to_run(agent, server):
@@ -49,7 +47,11 @@ def test_a_claude_worker_is_denied_whatever_the_repository_says(agent, server):
 def test_a_sessions_limit_opens_the_breaker_and_stops_its_subagents(agent, server):
     reset = int(time.time()) // 60 * 60 + 7200
     server.script = lambda _: usage_limit(reset)
-    session(agent, exit=1)
+    # It must stay alive, as an interactive one does: on exit Claude Code kills a hook that is still running.
+    streams = "--input-format stream-json --output-format stream-json --verbose"
+    message = json.dumps({"type": "user", "message": {"role": "user", "content": "Go"}})
+    typist = f"echo '{message}'; for n in $(seq 50); do gitproto breaker >&2 || break; sleep 0.2; done"
+    agent.sh(f'({typist}) | claude -p {streams} --settings "$HOOKS"', HOOKS=HOOKS, exit=1)
     assert agent.run("breaker", "--json", exit=75).json["until"] == reset
     server.script = steps(Tool("Agent", {"description": "Read", "prompt": "Read it all", "model": "haiku"}))
     session(agent)

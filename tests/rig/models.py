@@ -22,6 +22,7 @@ _QUIET = (
 _CODEX_SETTINGS = """
 model = "{model}"
 model_provider = "scripted"
+allow_login_shell = false
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
