@@ -5,6 +5,7 @@ from typer import Argument, Exit
 from gitproto.errors import Refused, WrongUsage
 from gitproto.ledger.key import Role
 from gitproto.ledger.lending import run_as_reviewer
+from gitproto.task.presence import attending
 from gitproto.task.protocol import ledger_here
 
 
@@ -17,4 +18,5 @@ def command(
         raise Refused("the human key is never lent", "run the command yourself, and type the passphrase")
     if role != Role.REVIEWER:
         raise WrongUsage(f"{role!r} is not a role that can be lent", "write `gitproto as reviewer -- COMMAND`")
-    raise Exit(run_as_reviewer(ledger_here().policy, program))
+    with attending((ledger := ledger_here()).repo):
+        raise Exit(run_as_reviewer(ledger.policy, program))

@@ -6,7 +6,6 @@ from gitproto.cli.options import Json, TaskName
 from gitproto.cli.output import emit, say
 from gitproto.task.protocol import ledger_here, task_to_review
 from gitproto.task.viewing import sections_of
-from gitproto.text import one_line
 
 
 def command(
@@ -23,7 +22,4 @@ def command(
     if as_json:
         emit({"task": found.id, "sections": sections})
         return
-    for section in sections:
-        say(f"# {found.id}: {one_line(section.title)}")
-        say(*(f"# not shown: {one_line(str(file))}" for file in section.patch.unshown))
-        say(section.patch.text.replace("\r", "\\r").removesuffix("\n"))  # A changed line end is a change.
+    say(f"# {found.id}", "".join(map(str, sections)).removesuffix("\n"))

@@ -24,8 +24,8 @@ Each = Annotated[
 MaxPaid = Annotated[
     float, Option("--max-paid", metavar="USD", min=0, help="With --each: the most to pay, when no free route is up.")
 ]
+WorkerModel = Annotated[str | None, Option("--worker", metavar="MODEL", help="The default is the work tier's.")]
 MaxCost = Annotated[float | None, Option("--max-cost", metavar="USD", min=0, help="The most to spend in all.")]
-Detach = Annotated[bool, Option("--detach", help="Go on in the background.")]
 
 
 def prompt_of(prompt: str | None, file: str | None) -> str:

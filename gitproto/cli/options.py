@@ -22,6 +22,10 @@ Message = Annotated[
 MessageFile = Annotated[
     str | None, Option("-F", "--file", metavar="FILE", help="Read the text from a UTF-8 file; - is stdin.")
 ]
+ReviewerModel = Annotated[
+    str | None, Option("--reviewer", metavar="MODEL", help="The default is the plan tier's, or the other vendor's.")
+]
+Detach = Annotated[bool, Option("--detach", help="Go on in the background.")]
 Root = Annotated[
     str | None, Option("--root", metavar="ID", help="Judge by the ledger with this root, where nothing is pinned.")
 ]

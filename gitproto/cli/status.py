@@ -37,6 +37,7 @@ def show(found: Brief, as_json: bool) -> None:
         ("checkpoints", "\n".join(f"{each.entry[:12]}  {each.text}" for each in found.checkpoints)),
         ("changed", listing([f"{path} (since the approval)" for path in found.changed_since_approval])),
         ("to review", listing([name for name in found.awaiting_review if name != found.task])),
+        ("note", found.reviewer),
         ("next", found.next),
     ]
     answer(as_json, found, *table(rows))

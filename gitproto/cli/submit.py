@@ -5,6 +5,7 @@ from typer import Option
 from gitproto.cli.options import Json, Message, MessageFile, TaskName, ids_of, text_of
 from gitproto.cli.output import answer, listing, table
 from gitproto.errors import WrongUsage
+from gitproto.task.presence import reviewer_news
 from gitproto.task.protocol import ledger_here
 from gitproto.task.worker import Handover, submit
 from gitproto.text import count
@@ -25,11 +26,17 @@ def command(
     handover = Handover(
         text_of(message, file, "report"), ids_of(fixed), dict(map(_dispute, dispute or ())), keep_commits
     )
-    done = submit(ledger_here(), task, handover)
+    done = submit(ledger := ledger_here(), task, handover)
+    news = reviewer_news(ledger.repo, done.task.submission.entry)
     name, number = done.task.id, done.task.iteration
     facts = {"task": name, "state": done.task.state, "round": number, "files": done.files, "untracked": done.untracked}
-    rows = [("new files", listing(done.untracked)), ("next", "gitproto wait")]
-    answer(as_json, facts, f"Submitted {name} for round {number}: {count(len(done.files), 'file')}.", *table(rows))
+    rows = [("new files", listing(done.untracked)), ("note", news), ("next", "gitproto wait")]
+    answer(
+        as_json,
+        facts | {"reviewer": news},
+        f"Submitted {name} for round {number}: {count(len(done.files), 'file')}.",
+        *table(rows),
+    )
 
 
 def _dispute(value: str) -> tuple[str, str]:

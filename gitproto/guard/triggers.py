@@ -2,7 +2,17 @@
 
 _WORDS = (
     *("claude", "codex", "gitproto", "no-veri", "hook", ".git", "git-dir", "git-path", "git_dir", "git-common-dir"),
-    *("pre-push", "send-pack", "--mirror", "filter-branch", "filter-repo", "include.path", "--stdin", "refs/heads", "dual-"),
+    *(
+        "pre-push",
+        "send-pack",
+        "--mirror",
+        "filter-branch",
+        "filter-repo",
+        "include.path",
+        "--stdin",
+        "refs/heads",
+        "dual-",
+    ),
     *(".local", ".config", "xdg_", "$'", "base64", "-section"),
 )
 _HARMLESS = (".gitignore", ".github", ".gitattributes", ".gitmodules", ".gitkeep", ".gitlab")

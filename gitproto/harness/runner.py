@@ -13,6 +13,7 @@ from gitproto.harness import breaker, claude, codex
 from gitproto.harness.book import Booking, open_book
 from gitproto.harness.call import CallFailed, Failure, Fault, Provider, Reply, Request, Route, Tokens
 from gitproto.harness.governor import governed, read_transcript
+from gitproto.harness.login import LOGIN_HINTS
 from gitproto.harness.process import Launch, run_process
 from gitproto.harness.programs import require_program
 from gitproto.harness.slots import Slot
@@ -20,11 +21,6 @@ from gitproto.settings import Limits
 from gitproto.terminal import tell
 from gitproto.text import shorten, some
 
-LOGIN_HINTS = {
-    Provider.CLAUDE: "log in with `claude auth login`; an agent's shell is not given CLAUDE_CODE_OAUTH_TOKEN",
-    Provider.CODEX: "log in with `codex login`",
-    Provider.ENDPOINT: "check the route's token",
-}
 _HINTS = {
     Fault.CAP: "split the work, or have the human raise limits.call_usd",
     Fault.TIMEOUT: "split the work, or have the human raise limits.minutes",

@@ -1,5 +1,6 @@
 """Finds the key that signs for a role, and makes the user's own keys."""
 
+import sys
 import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -12,10 +13,12 @@ from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
 from gitproto.errors import Refused
 from gitproto.files import locked, replace_file
 from gitproto.folders import keys_folder, settings_file
-from gitproto.ledger.key import Role
+from gitproto.ledger.key import ED25519, Role
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile, Signer
 from gitproto.settings import load_settings, path_in_settings
+
+_PR_SET_DUMPABLE = 4
 
 
 def signer_for(policy: Policy, role: Role) -> Signer:
@@ -24,6 +27,20 @@ def signer_for(policy: Policy, role: Role) -> Signer:
     if file == _lent_key():
         return file.outside_signer(role, {SSH_AGENT: withheld()[LENT_AGENT]})
     return file.signer(role)
+
+
+def unattended_reviewer(policy: Policy, outlives_caller: bool) -> Signer:
+    """A signer that never asks again. Where Linux allows, this process's memory is closed to the user's others."""
+    file = key_file_for(policy, Role.REVIEWER)
+    if outlives_caller and file == _lent_key():
+        raise Refused("a lent key ends with the program that it was lent to", "run this at a terminal of your own")
+    if file.is_encrypted and file.key.kind != ED25519:
+        raise Refused(f"{file.path} would ask for each signature", "load it with `ssh-add`, and name its .pub file")
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+    return signer_for(policy, Role.REVIEWER)
 
 
 def any_signer(policy: Policy) -> Signer:

@@ -92,7 +92,7 @@ class KeyFile:
         if self.is_encrypted and not terminal.is_attended():
             hint = "ask the human to run this at a terminal"
             if role is Role.REVIEWER:
-                hint += ", or to start a reviewer with `gitproto as reviewer -- COMMAND`"
+                hint += ", or to start a reviewer with `gitproto review auto --watch --detach`"
             raise Refused(f"there is no {role} key to sign with: it is locked by the human's passphrase", hint)
 
     def _sign_outside(self, program: str, agent: Mapping[str, str], payload: bytes) -> bytes:

@@ -14,12 +14,13 @@ from gitproto.ledger.pin import pin_file
 from gitproto.ledger.violation import Code
 from gitproto.task.base import find_base
 from gitproto.task.commit import approved_tree_on
+from gitproto.task.presence import reviewer_news
 from gitproto.task.protocol import TaskLedger, awaiting_review, find_task, worktree_id
 from gitproto.task.rollback.record import pending_request, unfinished
 from gitproto.task.state import Finding, Milestone, State, Task
 from gitproto.text import count
 
-_START = "gitproto start GOAL"
+_START, _COMMIT = "gitproto start GOAL", "gitproto commit -m MESSAGE"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Brief:
     findings: Sequence[Finding] = ()
     milestones: Sequence[Milestone] = ()
     checks: Sequence[Check] = ()
+    reviewer: str = ""
     worker_report: str = ""
     review_report: str = ""
     checkpoints: Sequence[Mention] = ()
@@ -70,6 +72,7 @@ def brief(ledger: TaskLedger, task_name: str | None, role: Role | None = None) -
         task=task.id,
         goal=task.goal,
         state=task.state,
+        reviewer=_reviewer_news(ledger, task, role),
         round=task.iteration,
         turn=task.state.turn,
         next=_next_command(ledger, task, role),
@@ -94,21 +97,39 @@ def brief(ledger: TaskLedger, task_name: str | None, role: Role | None = None) -
 
 def wait(ledger: TaskLedger, task_name: str | None, role: Role | None, timeout: float) -> Brief:
     """Return when it is the caller's turn."""
-    role, deadline = role or callers_role(ledger.policy), time.monotonic() + timeout
-    pin = pin_file(ledger.repo)
-    while True:
-        seen = pin.read_bytes()
-        ledger.refresh()
+    role, task = role or callers_role(ledger.policy), None
+    for _ in changes_of(ledger, timeout):
         task = _callers_task(ledger, task_name, role, awaiting_review(ledger) if role is Role.REVIEWER else [])
         if (task.state.turn if task else Role.WORKER) is role or (task and task_name and not task.state.is_open):
             return brief(ledger, task.id if task else None, role)
-        if time.monotonic() >= deadline:
-            what = f"{task.id} is {task.state}" if task and task.state.is_open else "nothing was submitted"
-            raise NotYet("running", f"not your turn after {timeout:g} s: {what}", "run `gitproto wait` again")
+    what = f"{task.id} is {task.state}" if task and task.state.is_open else "nothing was submitted"
+    news = _reviewer_news(ledger, task, role)
+    raise NotYet("running", f"not your turn after {timeout:g} s: {what}", news or "run `gitproto wait` again")
+
+
+def changes_of(ledger: TaskLedger, seconds: float, patience: float = 5) -> Iterator[None]:
+    """Yield now, after each change of the ledger, and at least once in `patience` seconds, until the time is up."""
+    pin, deadline = pin_file(ledger.repo), time.time() + seconds
+    while True:
+        seen = pin.read_bytes()
+        ledger.refresh()
+        yield
+        if (left := deadline - time.time()) <= 0:
+            return
         # Every append rewrites the pin, and reading it costs far less than starting git.
-        pause = min(deadline, time.monotonic() + 5)
+        pause = time.monotonic() + min(left, patience)
         while time.monotonic() < pause and pin.read_bytes() == seen:
             time.sleep(0.1)
+
+
+def is_committed(ledger: TaskLedger, task: Task) -> bool:
+    """For this worktree's approved task."""
+    return brief(ledger, task.id, Role.WORKER).next != _COMMIT
+
+
+def _reviewer_news(ledger: TaskLedger, task: Task | None, role: Role) -> str:
+    is_waiting = task and task.state is State.WORKER_DONE and role is Role.WORKER
+    return reviewer_news(ledger.repo, task.submission.entry) if task and is_waiting else ""
 
 
 def _callers_task(ledger: TaskLedger, name: str | None, role: Role, waiting: Sequence[Task]) -> Task | None:
@@ -128,7 +149,7 @@ def _next_command(ledger: TaskLedger, task: Task, role: Role) -> str:
         return f"gitproto diff --task {task.id}, then gitproto review {verdicts} --task {task.id} -m REPORT"
     if task.state.is_open:
         return "gitproto submit -m REPORT" + "".join(f" --fixed {finding.id}" for finding in task.blockers)
-    return "gitproto commit -m MESSAGE" if task.state is State.APPROVED else _START
+    return _COMMIT if task.state is State.APPROVED else _START
 
 
 def _after_approval(ledger: TaskLedger, task: Task, found: Brief) -> Brief:

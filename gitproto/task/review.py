@@ -9,6 +9,7 @@ from gitproto.ledger.append import append, rehearse
 from gitproto.ledger.entry import Draft, Event
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import signer_for
+from gitproto.ledger.signing import Signer
 from gitproto.ledger.violation import Code, Violation, refusal
 from gitproto.task.checks import run_checks
 from gitproto.task.drafts import transition_draft, unused_finding_ids
@@ -16,7 +17,7 @@ from gitproto.task.protocol import TaskLedger, require_task, task_to_review
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
 from gitproto.task.state import Finding, Severity, State, Task
-from gitproto.task.viewing import unshown_in
+from gitproto.task.viewing import require_objects, unshown_in
 from gitproto.text import one_line
 
 _MOST_UNSHOWN_TRAILERS = 100
@@ -30,6 +31,7 @@ class Verdict:
     minor: Sequence[str] = ()
     close: Sequence[str] = ()
     done: Sequence[str] = ()
+    model: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,21 +45,32 @@ def review(ledger: TaskLedger, task_name: str | None, verdict: Verdict) -> Revie
     if not all(map(one_line, (*verdict.blocking, *verdict.minor))):
         raise WrongUsage("a finding is empty", "say where the fault is and what shows it")
     policy, task = ledger.policy, task_to_review(ledger, task_name)
-    if task.state is not State.WORKER_DONE:
-        violation = Violation(Code.SEQUENCE, f"the task is {task.state}")
-        raise refusal(f"{task.id} does not await a verdict", "`gitproto wait` returns when one does", [violation])
+    require_pending(ledger, task)
     hoped = dict.fromkeys(policy.checks, Outcome(PASSED, b""))
     rehearse(ledger, Role.REVIEWER, task, [*_check_drafts(task, hoped), *_verdict_drafts(task, verdict, [])])
     signer = signer_for(policy, Role.REVIEWER)
+    return record(ledger, signer, task, run_checks(ledger.repo, policy, task.submission.change.tree), verdict)
+
+
+def require_pending(ledger: TaskLedger, task: Task) -> None:
+    if task.state is not State.WORKER_DONE:
+        violation = Violation(Code.SEQUENCE, f"the task is {task.state}")
+        raise refusal(f"{task.id} does not await a verdict", "`gitproto wait` returns when one does", [violation])
+    require_objects(ledger.repo, [task.submission.change.tree])
+
+
+def record(
+    ledger: TaskLedger, signer: Signer, task: Task, outcomes: Mapping[str, Outcome], verdict: Verdict
+) -> Reviewed:
+    """Sign the checks' outcomes, and the verdict unless it approves in spite of them."""
     unshown = unshown_in(ledger.repo, task.submission)
-    outcomes = run_checks(ledger.repo, policy, task.submission.change.tree)
     failed = {command: outcome for command, outcome in outcomes.items() if outcome.status != PASSED}
     is_refused = bool(failed) and verdict.state is State.APPROVED
 
     def plan() -> list[Draft]:
         now = require_task(ledger, task.id)
         if now.state is not State.WORKER_DONE or now.submission != task.submission:
-            raise Refused(f"{task.id} moved on while its checks ran", "read it again with `gitproto status`")
+            raise Refused(f"{task.id} moved on while it was reviewed", "read it again with `gitproto status`")
         return [*_check_drafts(now, outcomes), *([] if is_refused else _verdict_drafts(now, verdict, unshown))]
 
     append(ledger, signer, plan)
@@ -89,7 +102,7 @@ def _verdict_drafts(task: Task, verdict: Verdict, unshown: Sequence[Unshown]) ->
     hidden = [*map(str, unshown[:_MOST_UNSHOWN_TRAILERS])]
     if len(unshown) > len(hidden):
         hidden.append(f"and {len(unshown) - len(hidden)} more")
-    change = task.submission.change.trailers
+    change = task.submission.change.trailers | {"Model": verdict.model}
     trailers = {
         "Finding": tuple(str(Finding(name, *finding)) for finding, name in zip(raised, ids, strict=False)),
         "Closed": tuple(verdict.close),

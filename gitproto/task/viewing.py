@@ -11,12 +11,18 @@ from gitproto.git.snapshot import take_snapshot
 from gitproto.task.base import find_base
 from gitproto.task.protocol import TaskLedger
 from gitproto.task.state import Change, State, Submission, Task
+from gitproto.text import escape, one_line
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     patch: Patch
+
+    def __str__(self) -> str:
+        notes = [self.title, *(f"not shown: {file}" for file in self.patch.unshown)]
+        text = self.patch.text.replace("\r", "\\r")  # A changed line end is a change.
+        return "".join(f"# {one_line(note)}\n" for note in notes) + escape(text)
 
 
 def sections_of(ledger: TaskLedger, task: Task, since_last_round: bool) -> list[Section]:
@@ -31,7 +37,7 @@ def sections_of(ledger: TaskLedger, task: Task, since_last_round: bool) -> list[
             earlier, tree = task.rounds[:-1], task.submission.change.tree
             changes = list(_changes(scratch, task.submission))
         if since_last_round and earlier:
-            _require_objects(repo, [last := earlier[-1].submission.change.tree])
+            require_objects(repo, [last := earlier[-1].submission.change.tree])
             changes = [(f"what changed since round {len(earlier)}", Change(last, tree))]
         return [Section(title, patch_between(scratch, change.base, change.tree)) for title, change in changes]
 
@@ -46,21 +52,21 @@ def _changes(scratch: Scratch, submission: Submission) -> Iterator[tuple[str, Ch
     """A merge is shown against git's own result, which is worked out here and not taken from the worker."""
     repo, change = scratch.repo, submission.change
     starts = submission.bases if submission.is_merge else [change.base]
-    _require_objects(repo, [change.tree, *starts, *submission.kept_commits])
+    require_objects(repo, [change.tree, *starts, *submission.kept_commits])
     if submission.is_merge:
         parents = " and ".join(parent[:7] for parent in starts)
         yield f"how it differs from git's own merge of {parents}", Change(scratch.merge(starts).tree, change.tree)
     else:
         yield "the whole change", change
     for commit in repo.commits(submission.kept_commits).values():
-        _require_objects(repo, commit.parents)
+        require_objects(repo, commit.parents)
         before = (
             scratch.merge(commit.parents).tree if len(commit.parents) > 1 else repo.tree_of("".join(commit.parents))
         )
         yield f"kept commit {commit.id[:7]}: {commit.subject}", Change(before, commit.tree)
 
 
-def _require_objects(repo: Repo, ids: Sequence[str]) -> None:
+def require_objects(repo: Repo, ids: Sequence[str]) -> None:
     if len(repo.sizes(set(ids))) < len(set(ids)):
         hint = "run `gitproto sync --snapshots` in the worker's clone, then `gitproto sync` here"
         raise Refused("the submitted snapshot is not in this clone", hint)

@@ -13,7 +13,7 @@ from gitproto.ledger.entry import BRANCH, Draft, Entry, Event
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import signer_for
 from gitproto.task.base import Base, find_base
-from gitproto.task.drafts import checkpoint_draft, transition_draft, unused_finding_ids
+from gitproto.task.drafts import Trailers, checkpoint_draft, transition_draft, unused_finding_ids
 from gitproto.task.labels import RECORDED_PATHS, Label
 from gitproto.task.protocol import TaskLedger, find_task, own_task, require_task, tasks_labelled, worktree_id
 from gitproto.task.rules import PASSED
@@ -31,6 +31,7 @@ class Handover:
     fixed: Sequence[str] = ()
     disputed: Mapping[str, str] | None = None
     keep_commits: bool = False
+    model: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,12 @@ class Submitted:
     untracked: Sequence[str]
 
 
-def start(ledger: TaskLedger, goal: str, milestones: Sequence[str]) -> tuple[Task, Entry]:
+def start(ledger: TaskLedger, goal: str, milestones: Sequence[str], name: str = "") -> tuple[Task, Entry]:
     """Returns the task and its first checkpoint."""
     repo = ledger.repo
     if not one_line(goal) or not all(map(one_line, milestones)):
         raise WrongUsage("the goal or a milestone is empty", "say what is to be done")
-    signer, name = signer_for(ledger.policy, Role.WORKER), _new_id(goal)
+    signer, name = signer_for(ledger.policy, Role.WORKER), name or new_task_id(goal)
     snapshot = _snapshot(repo)
 
     def plan() -> list[Draft]:
@@ -68,6 +69,10 @@ def start(ledger: TaskLedger, goal: str, milestones: Sequence[str]) -> tuple[Tas
     keep_snapshot(repo, snapshot)
     entries = append(ledger, signer, plan)
     return require_task(ledger, name), entries[-1]
+
+
+def first_checkpoint(ledger: TaskLedger, task: Task) -> Entry:
+    return next(entry for entry in ledger.replay([task.id]).entries.values() if entry.event == Event.CHECKPOINT)
 
 
 def checkpoint(ledger: TaskLedger, task_name: str | None, note: str) -> Entry:
@@ -98,13 +103,19 @@ def submit(ledger: TaskLedger, task_name: str | None, handover: Handover) -> Sub
         hint = "submit again with --keep-commits, or drop them" if base.above else "make the change first"
         cause = "the commits since the last covered one cancel out" if base.above else "nothing has changed"
         raise Refused(f"there is nothing to review: {cause}", hint)
-    trailers = change.trailers | _whereabouts(repo, base, snapshot, files) | {"Commit": kept}
+    trailers: Trailers = {
+        **change.trailers,
+        **_whereabouts(repo, base, snapshot, files),
+        "Commit": kept,
+        "Model": handover.model,
+    }
     keep(repo, [snapshot.tree, snapshot.index_tree, base.tree], [snapshot.head, *base.commits])
 
     def plan() -> list[Draft]:
         now = require_task(ledger, task.id)
         subject = f"{now.id}: worker's report for round {now.iteration + 1}"
-        report = Draft(Event.REPORT, subject, change.trailers, handover.report, now.id, now.iteration + 1)
+        told = change.trailers | {"Model": handover.model}
+        report = Draft(Event.REPORT, subject, told, handover.report, now.id, now.iteration + 1)
         return [checkpoint_draft(now, snapshot, "", base.tree), report, _submission(now, handover, trailers)]
 
     append(ledger, signer, plan)
@@ -112,7 +123,7 @@ def submit(ledger: TaskLedger, task_name: str | None, handover: Handover) -> Sub
     return Submitted(require_task(ledger, task.id), files, untracked)
 
 
-def _submission(task: Task, handover: Handover, trailers: Mapping[str, str | tuple[str, ...]]) -> Draft:
+def _submission(task: Task, handover: Handover, trailers: Trailers) -> Draft:
     disputed = tuple(f"{name} {why}" for name, why in (handover.disputed or {}).items())
     return transition_draft(task, State.WORKER_DONE, {**trailers, "Fixed": tuple(handover.fixed), "Disputed": disputed})
 
@@ -131,7 +142,7 @@ def _snapshot(repo: Repo) -> Snapshot:
     return snapshot
 
 
-def _new_id(goal: str) -> str:
+def new_task_id(goal: str) -> str:
     words = "-".join(re.findall(r"[a-z0-9]+", goal.lower())[:3])[:24].rstrip("-")
     return f"{words or 'task'}-{os.urandom(4).hex()}"
 

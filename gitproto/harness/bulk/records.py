@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -111,6 +112,9 @@ def _header(path: Path, sample: list[_Line], separator: str) -> tuple[int, list[
     line, row = wide[0] if 2 * _shape(sample, separator)[0] > len(rows) and wide else rows[0] if rows else (0, [])
     while row and not row[-1].strip():
         row.pop()
+    below = next((cells for number, cells in rows if number > line), [])
+    if not all(map(str.strip, row[1:])) and all(re.search(r"[^\W\d]", cell) for cell in below):
+        raise WrongUsage(f"the header of {path} may take two rows, from line {line}", "name every column in one row")
     names = [cell.strip() or f"column {number}" for number, cell in enumerate(row, 1)]
     if len(set(names)) < len(names) or _unreadable(line, "".join(names)):
         hint = "give each column a name of its own, and save the file as UTF-8"

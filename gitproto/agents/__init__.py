@@ -1,0 +1,1 @@
+"""Models at work on the ledger: the headless reviewer, and the loop that drives a worker too."""

@@ -1,0 +1,7 @@
+from gitproto.cli.output import say
+from gitproto.install.installing import uninstall
+
+
+def command() -> None:
+    """Keys, ledgers and push gates stay."""
+    say(*(f"Kept {path}, which you have changed." for path in uninstall()), "The skills and hooks are removed.")

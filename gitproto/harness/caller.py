@@ -1,0 +1,51 @@
+"""Makes the calls of one job, such as a task or an answer, within that job's own limit."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from gitproto.errors import NotYet
+from gitproto.harness import breaker
+from gitproto.harness.book import open_book
+from gitproto.harness.call import Reply, Request, Route
+from gitproto.harness.runner import ask
+from gitproto.settings import Limits
+from gitproto.terminal import tell
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A patient one sleeps through a usage limit, and says so to `on_pause`. Any other raises NotYet."""
+
+    limits: Limits
+    job: str = ""
+    most_usd: float | None = None
+    is_patient: bool = False
+    on_pause: Callable[[str], object] = tell
+
+    def ask(self, routes: Sequence[Route], request: Request) -> Reply:
+        while True:
+            left = None if self.most_usd is None else self.most_usd - self.spent()
+            try:
+                return ask(self.limits, routes, replace(request, job=self.job, most_usd=left))
+            except NotYet as pause:
+                if not self.is_patient or not pause.until:
+                    raise
+                self.on_pause(f"Paused, with nothing lost: {pause.message}")
+                _sleep_until(pause.until)
+
+    def require_no_limit(self) -> None:
+        """A patient caller goes on waiting."""
+        if not self.is_patient and (opening := breaker.open_now()):
+            raise opening.refusal()
+
+    def spent(self) -> float:
+        with open_book() as book:
+            return book.spent_on(self.job)
+
+
+def _sleep_until(moment: float) -> None:
+    """By the wall clock, which goes on while the machine sleeps, or until the human closes the breaker."""
+    was_open = bool(breaker.open_now())
+    while (left := moment - time.time()) > 0 and (not was_open or breaker.open_now()):
+        time.sleep(min(left, 2))

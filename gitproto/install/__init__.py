@@ -1,0 +1,1 @@
+"""Puts gitproto's skills and hooks where Claude Code and Codex find them, and takes them out again."""
