@@ -3,6 +3,7 @@
 import getpass
 import sys
 import time
+from collections.abc import Sequence
 
 from gitproto.errors import Refused
 from gitproto.text import escape
@@ -28,6 +29,15 @@ def moment(seconds: float) -> str:
 
 def ask_secret(prompt: str) -> bytes:
     return getpass.getpass(prompt).encode(errors="surrogateescape")
+
+
+def choose(question: str, words: Sequence[str]) -> str:
+    while True:
+        print(escape(f"{question} [{'/'.join(words)}]: "), end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            raise Refused("the question was not answered", "run the command again")
+        if chosen := [word for word in words if line.strip() and word.startswith(line.strip().lower())]:
+            return chosen[0]
 
 
 def confirm(word: str) -> None:

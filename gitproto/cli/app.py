@@ -30,6 +30,7 @@ COMMANDS = {
     "rollback": "Go back to a checkpoint, deleting nothing.",
     "as": "Lend the reviewer key to one program.",
     "loop": "Have two models take a goal to a reviewed commit.",
+    "answer": "Have two models answer a prompt and check each other.",
     "install": "Set up the skills and hooks for Claude Code and Codex.",
     "uninstall": "Take them out again.",
     "run": "Call a model, within the slots, the budget and the breaker.",

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -14,10 +14,12 @@ KeyName = Annotated[str, Argument(metavar="KEY", help="A key file, a public key'
 
 @command.command()
 def add(
-    role: Annotated[Role, Argument(metavar="ROLE", case_sensitive=False)], key: KeyName, as_json: Json = False
+    role: Annotated[Literal["worker", "reviewer", "human"], Argument(metavar="ROLE", case_sensitive=False)],
+    key: KeyName,
+    as_json: Json = False,
 ) -> None:
     """Let a key sign as worker, reviewer or human."""
-    add_key(ledger := ledger_here(), role, key)
+    add_key(ledger := ledger_here(), Role(role), key)
     print_policy(ledger, as_json)
 
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from gitproto.errors import WrongUsage
 from gitproto.text import one_line
@@ -26,6 +26,9 @@ ReviewerModel = Annotated[
     str | None, Option("--reviewer", metavar="MODEL", help="The default is the plan tier's, or the other vendor's.")
 ]
 Detach = Annotated[bool, Option("--detach", help="Go on in the background.")]
+AnswerFolder = Annotated[
+    Path | None, Argument(metavar="DIR", help="The folder of an answer, in place of the repository.")
+]
 Root = Annotated[
     str | None, Option("--root", metavar="ID", help="Judge by the ledger with this root, where nothing is pinned.")
 ]

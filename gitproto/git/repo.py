@@ -141,3 +141,10 @@ class Repo(Store):
         if self.is_partial:
             stdin = as_lines(" ".join(pair) for pair in dict.fromkeys(pairs))
             self.git("diff-tree", "--stdin", "-r", "--shortstat", stdin=stdin, ok=(0, 128))
+
+
+def create_bare(folder: Path, branch: str) -> None:
+    """With no hook or template of the user's, and the same on every machine."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git = Git(folder, {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"})
+    git("init", "--quiet", "--bare", "--template=", f"--initial-branch={branch}", shielded=True)

@@ -62,7 +62,7 @@ class Request:
     folder: Path
     access: Access = Access.NONE
     tier: Tier | None = None
-    effort: Effort | None = None
+    effort: str | None = None
     instructions: str = ""
     schema: Mapping[str, object] | None = None
     also_readable: Sequence[Path] = ()

@@ -100,7 +100,7 @@ class Authority:
 
 def _unfit_for_policy(entry: Entry, policies: Sequence[Policy]) -> Iterator[Violation]:
     yield from _unauthentic(entry, policies)
-    if entry.role != Role.HUMAN:
+    if entry.role != (policies[0].governor if policies else Role.HUMAN):
         yield Violation(Code.ROLE, "only the human sets policy")
 
 

@@ -23,6 +23,7 @@ class Event(StrEnum):
     WAIVE = "waive"
     DISMISS = "dismiss"
     MERGE = "merge"
+    DOCUMENT = "document"
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from gitproto.ledger.append import move_branch
 from gitproto.ledger.encoding import decode, encode
 from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.governing import require_sound
-from gitproto.ledger.key import Role
+from gitproto.ledger.key import PROJECT_ROLES, Role
 from gitproto.ledger.pin import Pin, lock_file, read_pin, require_pin, write_pin
 from gitproto.ledger.policy import Holder, Policy, read_policy
 from gitproto.ledger.reading import read_entries
@@ -41,11 +41,11 @@ def found_ledger(repo: Repo, policy: Policy, given: dict[Role, Path], replacing:
         _require_no_ledger(repo, old)
         baseline = _existing_history(repo)
     passphrase = _provide_keys([role for role in (Role.HUMAN, Role.REVIEWER) if role not in files], replacing)
-    files = {role: files.get(role) or keyring.own_key(role) for role in Role}
+    files = {role: files.get(role) or keyring.own_key(role) for role in PROJECT_ROLES}
     if len({file.key for file in files.values()}) < len(files):
         raise WrongUsage("no key may hold two roles", "give the human and the reviewer a key each")
     policy = replace(policy, keys={file.key: Holder(role) for role, file in files.items()}, baseline=baseline)
-    root = _write_root(repo, policy, files[Role.HUMAN].signer(Role.HUMAN, None if Role.HUMAN in given else passphrase))
+    root = write_root(repo, policy, files[Role.HUMAN].signer(Role.HUMAN, None if Role.HUMAN in given else passphrase))
     hook = install_pre_push(repo)  # First, so that a ledger never exists without its gate.
     adopt(repo, Pin(root, root), old)
     return Founded(root, policy, hook)
@@ -62,11 +62,11 @@ def adopt(repo: Repo, pin: Pin, old: str) -> None:
         write_pin(repo, pin)
 
 
-def _write_root(repo: Repo, policy: Policy, signer: Signer) -> str:
+def write_root(repo: Repo, policy: Policy, signer: Signer) -> str:
     objects = encode(repo.format, policy.draft("start the ledger"), signer.role, signer.sign, [])
     root = decode(repo.format, objects[-1].id, objects[-1].data)
     if root.signer != signer.key or root.flaws:
-        raise Refused("the human key did not give a valid signature", "check the key and the signing program")
+        raise Refused(f"the {signer.role} key did not give a valid signature", "check the key and the signing program")
     repo.write(objects)
     return root.id
 

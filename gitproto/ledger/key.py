@@ -16,6 +16,10 @@ class Role(StrEnum):
     WORKER = "worker"
     REVIEWER = "reviewer"
     HUMAN = "human"
+    DISPATCHER = "dispatcher"
+
+
+PROJECT_ROLES = (Role.WORKER, Role.REVIEWER, Role.HUMAN)
 
 
 @dataclass(frozen=True, slots=True)

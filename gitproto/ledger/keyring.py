@@ -13,7 +13,7 @@ from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
 from gitproto.errors import Refused
 from gitproto.files import locked, replace_file
 from gitproto.folders import keys_folder, settings_file
-from gitproto.ledger.key import ED25519, Role
+from gitproto.ledger.key import ED25519, PROJECT_ROLES, Role
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile, Signer
 from gitproto.settings import load_settings, path_in_settings
@@ -45,8 +45,8 @@ def unattended_reviewer(policy: Policy, outlives_caller: bool) -> Signer:
 
 def any_signer(policy: Policy) -> Signer:
     """The least privileged key that this user has."""
-    at_hand = {policy.role_of(file.key) for role in Role for file in _key_files(role)}
-    return signer_for(policy, next((role for role in Role if role in at_hand), Role.WORKER))
+    at_hand = {policy.role_of(file.key) for role in PROJECT_ROLES for file in _key_files(role)}
+    return signer_for(policy, next((role for role in PROJECT_ROLES if role in at_hand), Role.WORKER))
 
 
 def callers_role(policy: Policy) -> Role:
@@ -71,8 +71,8 @@ def key_file_for(policy: Policy, role: Role) -> KeyFile:
 
 
 def own_key(role: Role) -> KeyFile:
-    """The user's own key for a role. A missing worker key is made: it has no authority, so it needs no passphrase."""
-    if role is Role.WORKER:
+    """The user's own key for a role. One that has no authority over a project needs no passphrase, and is made here."""
+    if role in (Role.WORKER, Role.DISPATCHER):
         make_keys([role], None)
     return KeyFile.read(keys_folder() / role)
 

@@ -43,6 +43,11 @@ class Policy:
         holder = self.keys.get(key) if key else None
         return holder.role if holder and not holder.is_retired else None
 
+    @property
+    def governor(self) -> Role:
+        """Who sets the policy. An answer's ledger has no key but its dispatcher's."""
+        return Role.DISPATCHER if {holder.role for holder in self.keys.values()} == {Role.DISPATCHER} else Role.HUMAN
+
     def protects(self, ref: str) -> bool:
         """A pattern matches a full ref name, or the short name of a branch or tag."""
         if not self.protect:
@@ -51,7 +56,7 @@ class Policy:
         return any(fnmatchcase(name, pattern) for pattern in self.protect for name in names)
 
     def faults(self) -> Iterator[str]:
-        if Role.HUMAN not in map(self.role_of, self.keys):
+        if self.governor not in map(self.role_of, self.keys):
             yield "no human key would be left"
         if not 1 <= self.min_rounds <= self.max_rounds <= MOST_ROUNDS:
             yield f"{self.min_rounds} to {self.max_rounds} rounds is not a range within 1 to {MOST_ROUNDS}"

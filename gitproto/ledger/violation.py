@@ -23,6 +23,10 @@ class Code(StrEnum):
     # Other faults of one entry.
     FORMAT = "format"
     CONFLICT = "conflict"
+    # Faults of an answer's documents.
+    READS = "reads"
+    EDITED = "edited"
+    MISSING = "missing"
     # Faults of the whole ledger.
     UNPINNED = "unpinned"
     DELETED = "deleted"

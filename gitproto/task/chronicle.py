@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from gitproto.ledger.entry import Entry, Event
 from gitproto.ledger.replay import History
@@ -38,6 +39,16 @@ def chronicle(ledger: TaskLedger, task_name: str | None, since: int) -> list[Lin
         numbers[entry.id] = place.number if (place := ledger.index.place(entry.id)) else 0
     wanted = (line for line in lines if line.time >= since and only in (None, line.task))
     return sorted(wanted, key=lambda line: numbers[line.entry])
+
+
+def entry_by_entry(history: History[Any]) -> list[Line]:
+    """For a ledger of another protocol."""
+    lines = []
+    for entry in history.entries.values():
+        codes = ", ".join(dict.fromkeys(violation.code for violation in history.void.get(entry.id, ())))
+        facts = [f"; {name.lower()}: {', '.join(entry.all(name))}" for name in ("Model", "Reads") if entry.all(name)]
+        lines.append(_line(entry, "".join([f"VOID ({codes}): " * bool(codes), entry.subject, *facts]), bool(codes)))
+    return lines
 
 
 def _lines(history: History[Task], entry: Entry, is_detailed: bool) -> Iterator[Line]:
