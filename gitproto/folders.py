@@ -13,6 +13,15 @@ def state_folder() -> Path:
     return platformdirs.user_state_path("gitproto")
 
 
+def queue_file() -> Path:
+    return state_folder() / "queue.sqlite"
+
+
+def worktrees_folder() -> Path:
+    """Where queued jobs work, which must be outside the private folders."""
+    return platformdirs.user_data_path("gitproto-work")
+
+
 def settings_file() -> Path:
     return platformdirs.user_config_path("gitproto") / "config.toml"
 

@@ -100,7 +100,7 @@ def _rounds(ledger: TaskLedger, crew: Crew, caller: Caller, name: str) -> Task:
         elif task.state is not State.WORKER_DONE:
             return task
         elif watcher_of(ledger.repo):
-            _await_watcher(ledger, task, caller)
+            _await_watcher(ledger, task)
         elif crew.reviewer:
             ruled = review_headless(ledger, crew.reviewer, caller, task)
             tell("\n  ".join([f"Round {task.iteration}: {ruled.task.state}.", *map(str, ruled.raised)]))
@@ -108,7 +108,7 @@ def _rounds(ledger: TaskLedger, crew: Crew, caller: Caller, name: str) -> Task:
             raise NotYet("locked", f"{task.id} awaits a verdict, and the reviewer has stopped", NO_REVIEWER)
 
 
-def _await_watcher(ledger: TaskLedger, task: Task, caller: Caller) -> None:
+def _await_watcher(ledger: TaskLedger, task: Task) -> None:
     tell("Waiting for the reviewer that is watching.")
     for _ in changes_of(ledger, float("inf"), patience=2):
         if (watcher := watcher_of(ledger.repo)) is None or require_task(ledger, task.id) != task:
@@ -117,8 +117,6 @@ def _await_watcher(ledger: TaskLedger, task: Task, caller: Caller) -> None:
             raise EnvironmentFailure(
                 f"the reviewer could not review {task.id}: {cause}", "see `gitproto review status`"
             )
-        if watcher.doing.startswith("paused"):
-            caller.require_no_limit()
 
 
 def _finish(ledger: TaskLedger, task: Task, caller: Caller) -> Finished:

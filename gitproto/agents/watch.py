@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from gitproto.agents.reviewer import Reviewer, review_headless
@@ -11,7 +11,7 @@ from gitproto.errors import GitprotoError
 from gitproto.harness.caller import Caller
 from gitproto.settings import Limits
 from gitproto.task.brief import changes_of
-from gitproto.task.presence import Watcher, post_notice
+from gitproto.task.presence import Watcher, watcher_post
 from gitproto.task.protocol import TaskLedger, awaiting_review
 from gitproto.task.state import Task
 from gitproto.terminal import tell
@@ -59,8 +59,8 @@ class Watch:
         tell(message)
         if time.time() > self._notice.until:
             raise SystemExit
-        self._post(doing=message[0].lower() + message[1:])
+        self._post(doing=message[0].lower() + message[1:].rstrip("."))
 
     def _post(self, **news: Any) -> None:
         self._notice = replace(self._notice, **news)
-        post_notice(self._ledger.repo, self._notice)
+        watcher_post(self._ledger.repo).update(asdict(self._notice))

@@ -1,5 +1,6 @@
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Annotated
 
 from typer import Option, Typer
@@ -9,7 +10,7 @@ from gitproto.cli.output import answer, listing, say, table
 from gitproto.cli.times import duration
 from gitproto.errors import Refused, WrongUsage
 from gitproto.settings import load_settings
-from gitproto.task.presence import NO_REVIEWER, Watcher, stop_watcher, take_post, watcher_of
+from gitproto.task.presence import NO_REVIEWER, Watcher, watcher_of, watcher_post
 from gitproto.task.protocol import ledger_here, repo_here, task_to_review
 from gitproto.task.review import Reviewed, Verdict, require_pending, review
 from gitproto.task.state import State
@@ -76,7 +77,8 @@ def auto(
         require_pending(ledger, pending := task_to_review(ledger, task))
     unlocked = unlock_reviewer(ledger, settings, reviewer, detaches=detach)
     if watch:
-        take_post(ledger.repo, notice := Watcher(unlocked.name, time.time() + seconds))
+        if not watcher_post(ledger.repo).take(asdict(notice := Watcher(unlocked.name, time.time() + seconds))):
+            raise Refused("a reviewer is watching this repository already", "see `gitproto review status`")
         tell(f"{unlocked.name} reviews each submission until {moment(notice.until)}.")
 
     def action() -> None:
@@ -102,4 +104,4 @@ def status(as_json: Json = False) -> None:
 @command.command()
 def stop() -> None:
     """Stop the headless reviewer, which forgets the key."""
-    say("The reviewer has stopped." if stop_watcher(repo_here()) else "No reviewer was watching.")
+    say("The reviewer has stopped." if watcher_post(repo_here()).stop() else "No reviewer was watching.")

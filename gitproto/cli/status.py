@@ -1,14 +1,31 @@
+import math
+import sys
+import time
+from typing import Annotated
+
+from typer import Option
+
 from gitproto.cli.options import Json, TaskName
 from gitproto.cli.output import answer, listing, table
-from gitproto.task.brief import Brief, brief
+from gitproto.task.brief import Brief, brief, changes_of
 from gitproto.task.protocol import ledger_here
 from gitproto.task.rules import PASSED
 
 _LONGEST_REPORT = 8000
 
 
-def command(task: TaskName = None, as_json: Json = False) -> None:
-    show(brief(ledger_here(), task), as_json)
+def command(
+    task: TaskName = None,
+    watch: Annotated[bool, Option("--watch", help="Show it again whenever it changes, until Ctrl-C.")] = False,
+    as_json: Json = False,
+) -> None:
+    ledger, shown = ledger_here(), None
+    for _ in changes_of(ledger, math.inf) if watch else [None]:
+        if shown != (shown := brief(ledger, task)):
+            if watch and not as_json:
+                print("\x1b[H\x1b[J" if sys.stdout.isatty() else "", end=f"{time.strftime('%H:%M:%S')}\n")
+            show(shown, as_json)
+            sys.stdout.flush()
 
 
 def show(found: Brief, as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 from typer import Option
@@ -27,3 +27,16 @@ def past(when: str) -> int:
         return int(datetime.fromisoformat(when).timestamp())
     except ValueError as error:
         raise WrongUsage(f"{when!r} is not an age or a date", "write it as 30m, 12h, 3d, 2w or 2027-01-31") from error
+
+
+def future(when: str) -> float:
+    """A time of day is the next such."""
+    if _SPAN.fullmatch(when):
+        return time.time() + duration(when)
+    try:
+        if clock := re.fullmatch(r"(\d{1,2}):(\d\d)", when):
+            today = datetime.now().replace(hour=int(clock[1]), minute=int(clock[2]), second=0, microsecond=0)
+            return (today if today > datetime.now() else today + timedelta(days=1)).timestamp()
+        return datetime.fromisoformat(when).timestamp()
+    except ValueError as error:
+        raise WrongUsage(f"{when!r} is not a time", "write it as 23:30, 2h or 2027-01-31T23:30") from error

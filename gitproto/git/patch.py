@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gitproto.git.objects import SUBMODULE, FileChange
 from gitproto.git.repo import Repo
 from gitproto.git.runner import as_lines
-from gitproto.git.scratch import Scratch
+from gitproto.git.scratch import Scratch, open_scratch
 
 LARGEST_SHOWN = 32 << 20
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:[0-9a-f]{64}\nsize \d+\n")
@@ -44,6 +44,16 @@ def patch_between(scratch: Scratch, old: str, new: str) -> Patch:
     flags = ("-r", "--patch", "--text", "--find-renames", "--ignore-submodules=none")
     text = scratch.git("diff-tree", *flags, old, new).output.decode(errors="backslashreplace")
     return Patch(text, tuple(change.path for change in changes), tuple(unshown))
+
+
+def plain_patches(repo: Repo, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """Many at once, for reading only: git decides what is binary. A pair that is not here is left out."""
+    present = repo.sizes({tree for pair in pairs for tree in pair})
+    stdin = as_lines(" ".join(pair) for pair in dict.fromkeys(pairs) if present.keys() >= {*pair})
+    with open_scratch(repo) as scratch:
+        output = scratch.git("diff-tree", "--stdin", "-r", "--patch", "--find-renames", stdin=stdin, ok=(0, 128)).output
+    _, *pieces = re.split(r"(?m)^(\w{40,64}) (\w{40,64})\n", output.decode(errors="backslashreplace"))
+    return {(old, new): text for old, new, text in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)}
 
 
 def _without(scratch: Scratch, tree: str, removals: bytes) -> str:

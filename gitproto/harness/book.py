@@ -12,17 +12,19 @@ from typing import Any
 
 from gitproto.errors import EnvironmentFailure
 from gitproto.folders import state_folder
-from gitproto.harness.call import Provider, Reply, Request, Route, Tokens
+from gitproto.harness.call import Fault, Provider, Reply, Request, Route, Tokens
 
+QUEUED_JOB = "GITPROTO_JOB"
 _VERSION = 1
 # `usd` is the reservation until the call has `ended`. A row of a free route may stand for several `calls`.
 _SCHEMA = f"""
 CREATE TABLE calls (
-    id INTEGER PRIMARY KEY, started, ended, slot, job, tier, provider, model, is_free, instead_of, calls,
+    id INTEGER PRIMARY KEY, started, ended, slot, job, queued, tier, provider, model, is_free, instead_of, calls,
     estimate, usd, input, output, cached, fault
 );
 CREATE INDEX calls_by_time ON calls (started);
 CREATE INDEX calls_by_job ON calls (job);
+CREATE INDEX calls_queued ON calls (queued);
 CREATE INDEX calls_running ON calls (slot) WHERE ended IS NULL;
 CREATE TABLE openings (id INTEGER PRIMARY KEY, opened, until, reason, trial, closed);
 PRAGMA user_version = {_VERSION};
@@ -76,8 +78,9 @@ class Book:
 
     def reserve(self, route: Route, request: Request, slot: str, estimate: float, usd: float) -> Booking:
         [(number,)] = self.rows(
-            "INSERT INTO calls VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, 0, '', 1, ?, ?, 0, 0, 0, '') RETURNING id",
-            *(time.time(), slot, request.job, request.tier or "", route.provider, route.model, estimate, usd),
+            "INSERT INTO calls VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, 0, '', 1, ?, ?, 0, 0, 0, '') RETURNING id",
+            *(time.time(), slot, request.job, os.environ.get(QUEUED_JOB), request.tier or ""),
+            *(route.provider, route.model, estimate, usd),
         )
         return Booking(number, slot, route.provider, route.model, estimate, usd)
 
@@ -91,7 +94,7 @@ class Book:
     def note_free(self, route: Route, request: Request, instead_of: Route | None, tokens: Tokens, calls: int) -> None:
         now, other = time.time(), f"{instead_of.provider} {instead_of.model}" if instead_of else ""
         self.rows(
-            "INSERT INTO calls VALUES (NULL, ?, ?, '', ?, ?, ?, ?, 1, ?, ?, 0, 0, ?, ?, 0, '')",
+            "INSERT INTO calls VALUES (NULL, ?, ?, '', ?, NULL, ?, ?, ?, 1, ?, ?, 0, 0, ?, ?, 0, '')",
             *(now, now, request.job, request.tier or "", route.provider, route.model, other, calls),
             *(tokens.input, tokens.output),
         )
@@ -102,6 +105,16 @@ class Book:
 
     def spent_on(self, job: str) -> float:
         return float(self.rows("SELECT total(usd) FROM calls WHERE job = ?", job)[0][0])
+
+    def queued(self, job: str) -> tuple[float, int]:
+        """What the calls of a queued job cost, and how many a kill cut off."""
+        query = "SELECT total(usd), count(*) FILTER (WHERE ended IS NULL OR fault = ?) FROM calls WHERE queued = ?"
+        [(cost, cut_off)] = self.rows(query, Fault.INTERRUPTED, job)
+        return cost, cut_off
+
+    def has_paid_for(self, job: str) -> bool:
+        """A call that a limit ended does not count."""
+        return bool(self.rows("SELECT 1 FROM calls WHERE queued = ? AND fault != ?", job, Fault.LIMIT))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -129,5 +142,9 @@ def _create(file: Path) -> None:
     draft.unlink()
 
 
+def book_file() -> Path:
+    return state_folder() / "harness.sqlite"
+
+
 def open_book() -> closing[Book]:
-    return closing(Book(state_folder() / "harness.sqlite"))
+    return closing(Book(book_file()))

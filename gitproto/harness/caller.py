@@ -31,21 +31,16 @@ class Caller:
             except NotYet as pause:
                 if not self.is_patient or not pause.until:
                     raise
-                self.on_pause(f"Paused, with nothing lost: {pause.message}")
-                _sleep_until(pause.until)
+                self.pause(pause, pause.until)
 
-    def require_no_limit(self) -> None:
-        """A patient caller goes on waiting."""
-        if not self.is_patient and (opening := breaker.open_now()):
-            raise opening.refusal()
+    def pause(self, cause: NotYet, until: float) -> None:
+        """By the wall clock, which goes on while the machine sleeps, or until the human closes the breaker."""
+        self.on_pause(f"Paused, with nothing lost: {cause.message}")
+        was_open = bool(breaker.open_now())
+        while (left := until - time.time()) > 0 and (not was_open or breaker.open_now()):
+            time.sleep(min(left, 2))
+        self.on_pause("Going on.")
 
     def spent(self) -> float:
         with open_book() as book:
             return book.spent_on(self.job)
-
-
-def _sleep_until(moment: float) -> None:
-    """By the wall clock, which goes on while the machine sleeps, or until the human closes the breaker."""
-    was_open = bool(breaker.open_now())
-    while (left := moment - time.time()) > 0 and (not was_open or breaker.open_now()):
-        time.sleep(min(left, 2))

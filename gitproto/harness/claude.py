@@ -38,7 +38,7 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
         tools = [*(_READING_TOOLS if request.access is Access.READ else ()), *allowed]
         words += ["--permission-mode", "dontAsk", "--tools", ",".join(tools)]
     if request.instructions or request.access is Access.NONE:
-        settings |= _login_settings()
+        settings |= login_settings()
         words += [*_ISOLATION, "--system-prompt", request.instructions or _PLAIN]
     else:
         words += ["--setting-sources", "user", "--append-system-prompt", _CONVENTIONS]
@@ -127,7 +127,7 @@ def _tokens(usage: Event) -> Tokens:
     return Tokens(written + cached, usage["output_tokens"].count, cached)
 
 
-def _login_settings() -> dict[str, object]:
+def login_settings() -> dict[str, object]:
     """An isolated call loads no settings file, and still needs the user's gateway or key helper."""
     file = claude_folder() / "settings.json"
     own = Event.parse(file.read_bytes() if file.exists() else b"")

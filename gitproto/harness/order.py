@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitproto.errors import Refused
-from gitproto.harness.call import Access, Effort, Reply, Request, Tier
+from gitproto.harness.call import Access, Reply, Request, Tier
 from gitproto.harness.routes import routes_for
 from gitproto.harness.runner import ask, report_denials
 from gitproto.settings import Settings
@@ -21,8 +21,7 @@ class Order:
     prompt: str
     tier: Tier | None = None
     model: str | None = None
-    effort: Effort | None = None
-    job: str = "run"
+    effort: str | None = None
 
 
 def run_once(settings: Settings, order: Order) -> Reply:
@@ -45,4 +44,4 @@ def run_records(settings: Settings, order: Order, source: Path, out: Path | None
 def _request(settings: Settings, order: Order, without_tier: Access) -> Request:
     access = _ACCESS[order.tier] if order.tier else without_tier
     commands = settings.agents.allow
-    return Request(order.prompt, Path.cwd(), access, order.tier, order.effort, commands=commands, job=order.job)
+    return Request(order.prompt, Path.cwd(), access, order.tier, order.effort, commands=commands, job="run")

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from pathlib import Path
 
 from gitproto.errors import WrongUsage
@@ -56,9 +55,15 @@ def claude_folder() -> Path:
 
 
 def codex_settings() -> dict[str, object]:
-    """The user's own. Codex itself reports a file that is broken."""
+    return toml_in(codex_folder() / "config.toml")
+
+
+def toml_in(file: Path) -> dict[str, object]:
+    """Codex itself reports a file of its own that is broken."""
+    import tomllib
+
     try:
-        return tomllib.loads((codex_folder() / "config.toml").read_text(encoding="utf-8-sig"))
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):
         return {}
 

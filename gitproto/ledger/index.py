@@ -121,6 +121,9 @@ class Index:
         found = {row for label in labels for row in self._rows(query, label, most)}
         return [name for _, name in sorted(found, reverse=True)]
 
+    def labels_from(self, prefix: str) -> list[str]:
+        return self._column("SELECT DISTINCT label FROM labels WHERE label BETWEEN ? AND ? || '~'", prefix, prefix)
+
     def owners_by_prefix(self, prefix: str) -> list[str]:
         query = "SELECT DISTINCT owner FROM entries WHERE owner BETWEEN ? AND ? || 'zzzz' AND owner != id LIMIT 6"
         return self._column(query, _key(prefix), _key(prefix))

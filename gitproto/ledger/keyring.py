@@ -23,15 +23,19 @@ _PR_SET_DUMPABLE = 4
 
 def signer_for(policy: Policy, role: Role) -> Signer:
     """Never asks for a passphrase where a key is at hand without one."""
-    file = key_file_for(policy, role)
+    return _signer(key_file_for(policy, role), role)
+
+
+def _signer(file: KeyFile, role: Role) -> Signer:
     if file == _lent_key():
         return file.outside_signer(role, {SSH_AGENT: withheld()[LENT_AGENT]})
     return file.signer(role)
 
 
-def unattended_reviewer(policy: Policy, outlives_caller: bool) -> Signer:
+def unattended_reviewer(policy: Policy | None, outlives_caller: bool) -> Signer:
     """A signer that never asks again. Where Linux allows, this process's memory is closed to the user's others."""
-    file = key_file_for(policy, Role.REVIEWER)
+    if not (file := key_file_for(policy, Role.REVIEWER) if policy else next(key_files(Role.REVIEWER), None)):
+        raise Refused("there is no reviewer key here", "`gitproto init` makes one")
     if outlives_caller and file == _lent_key():
         raise Refused("a lent key ends with the program that it was lent to", "run this at a terminal of your own")
     if file.is_encrypted and file.key.kind != ED25519:
@@ -40,12 +44,12 @@ def unattended_reviewer(policy: Policy, outlives_caller: bool) -> Signer:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
-    return signer_for(policy, Role.REVIEWER)
+    return _signer(file, Role.REVIEWER)
 
 
 def any_signer(policy: Policy) -> Signer:
     """The least privileged key that this user has."""
-    at_hand = {policy.role_of(file.key) for role in PROJECT_ROLES for file in _key_files(role)}
+    at_hand = {policy.role_of(file.key) for role in PROJECT_ROLES for file in key_files(role)}
     return signer_for(policy, next((role for role in PROJECT_ROLES if role in at_hand), Role.WORKER))
 
 
@@ -56,7 +60,7 @@ def callers_role(policy: Policy) -> Role:
 
 
 def key_file_for(policy: Policy, role: Role) -> KeyFile:
-    for file in _key_files(role):
+    for file in key_files(role):
         if policy.role_of(file.key) is role:
             return file
     details = []
@@ -119,8 +123,9 @@ def set_aside(roles: Collection[Role]) -> Path:
     return folder
 
 
-def _key_files(role: Role) -> Iterator[KeyFile]:
-    yield from filter(None, (_named_key(), _lent_key()))
+def key_files(role: Role, handed: bool = True) -> Iterator[KeyFile]:
+    """In the order in which they are tried. Those that were `handed` to this command may be of any role."""
+    yield from filter(None, (_named_key(), _lent_key()) if handed else ())
     if name := getattr(load_settings().keys, role):
         yield KeyFile.read(path_in_settings(name))
     if has_own_key(role):

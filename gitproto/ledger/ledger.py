@@ -70,7 +70,10 @@ class Ledger(Generic[S]):
         return [self._entries[name] for name in ids]
 
     def body(self, entry: str) -> str:
-        return body_of(self.repo.read([entry])[entry]) if entry else ""
+        return self.bodies([entry])[entry] if entry else ""
+
+    def bodies(self, entries: Sequence[str]) -> dict[str, str]:
+        return {name: body_of(data) for name, data in self.repo.read(entries).items()}
 
     def entry_named(self, prefix: str) -> str:
         found = self.index.ids_by_prefix(prefix.lower()) if len(prefix) >= 4 else []

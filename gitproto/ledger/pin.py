@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +49,16 @@ def read_pin(repo: Repo) -> Pin | None:
 def write_pin(repo: Repo, pin: Pin) -> None:
     stored = {"root": pin.root, "tip": pin.tip, "repository": str(repo.common_dir)}
     replace_file(pin_file(repo), json.dumps(stored).encode())
+
+
+def pinned_repositories() -> list[Path]:
+    """The work trees that were pinned, whether or not they are still there."""
+    found = []
+    for file in sorted((state_folder() / "clones").glob("*/pin.json")):
+        with suppress(ValueError, KeyError, TypeError):
+            if (git_dir := Path(json.loads(file.read_bytes())["repository"])).name == ".git":
+                found.append(git_dir.parent)
+    return found
 
 
 def require_pin(repo: Repo) -> Pin:

@@ -35,6 +35,9 @@ class Code(StrEnum):
     POLICY_FORK = "policy-fork"
 
 
+PRECONDITIONS = tuple(Code)[:11]
+
+
 @dataclass(frozen=True, slots=True)
 class Violation:
     code: Code

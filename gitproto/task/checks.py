@@ -19,7 +19,9 @@ def run_checks(repo: Repo, policy: Policy, tree: str) -> dict[str, Outcome]:
     with open_scratch(repo) as scratch:
         scratch.check_out(tree)
         for link in policy.links:
-            if problem := _link(repo.top / link, scratch.folder, link):
+            # A worktree that a job was given has no dependencies of its own.
+            source = next(filter(Path.exists, (repo.top / link, repo.common_dir.parent / link)), repo.top / link)
+            if problem := _link(source, scratch.folder, link):
                 return dict.fromkeys(policy.checks, Outcome("setup", problem.encode()))
         if policy.setup:
             tell(f"setup: {policy.setup}")

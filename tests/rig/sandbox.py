@@ -16,9 +16,10 @@ CHECKOUT = Path(__file__).parents[2]
 TOOLS = CHECKOUT / ".tools"
 _FOLDER = "GITPROTO_TEST_SANDBOX"
 _PROGRAMS = """
-    awk basename bash cat chmod cp cut date dirname echo env expr false find git git-lfs git-receive-pack
-    git-upload-pack grep head id kill ln ls mkdir mktemp mv node npm printf ps readlink rm sed setpriv sh sleep sort
-    ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true uname useradd userdel wc xargs yes ip shfmt setsid seq
+    awk basename bash cat chmod chromium cp cut date dirname echo env expr false find git git-lfs git-receive-pack
+    git-upload-pack grep head id ip kill ln ls mkdir mktemp mount mv nginx node npm nsenter openssl printf ps readlink
+    rm sed seq setpriv setsid sh shfmt sleep sort ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true umount
+    uname unshare useradd userdel wc xargs yes
 """.split()  # noqa: SIM905
 _CLONE_NEWNET = 0x40000000
 _KEYS = ("human", "reviewer", "stranger", "spare")
