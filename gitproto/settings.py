@@ -10,6 +10,7 @@ from gitproto.errors import WrongUsage
 from gitproto.folders import settings_file
 
 T = TypeVar("T")
+_LARGEST = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def load_settings() -> Settings:
 
 def settings_text() -> str:
     try:
+        if settings_file().stat().st_size > _LARGEST:
+            raise WrongUsage(f"{settings_file()} is larger than {_LARGEST >> 20} MiB", "check that it is the right file")
         return settings_file().read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         return ""

@@ -1,6 +1,7 @@
 """The table of commands."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -49,18 +50,23 @@ COMMANDS = {
     "gate": "Judge commits, for a hook or for CI.",
     "hook": "Install the gate as a git hook.",
 }
+_COMPLETING = "_GITPROTO_COMPLETE"
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False, "no_args_is_help": True}
 
 
 def run(args: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    chosen = next((arg for arg in args if not arg.startswith("-")), "")
+    # A shell that asks for completions passes its words in a variable.
+    typed = os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")
+    words = typed.split()[1:] if _COMPLETING in os.environ else args
+    chosen = next((word for word in words if not word.startswith("-")), "")
     return exit_status(lambda: _app(chosen)(args, prog_name="gitproto"), "--json" in args)
 
 
 def _app(chosen: str) -> typer.Typer:
-    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN)
+    completes = chosen not in COMMANDS or _COMPLETING in os.environ
+    app = typer.Typer(add_completion=completes, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN)
     app.callback()(_root)
     if chosen not in COMMANDS:
         for name, summary in COMMANDS.items():
