@@ -24,11 +24,15 @@ _LONGEST_INLINE = 900_000
 
 @dataclass(frozen=True)
 class Assignment:
-    """`materials` are labels with their texts, and `ids` the findings to answer or rule on."""
+    """`materials` are labels with their texts, and `ids` the findings to answer or rule on.
+
+    `quota` is how long a revision's notes and memo may be, judging by the body that it revises.
+    """
 
     document: Document
     materials: Sequence[tuple[str, str]]
     ids: Sequence[str]
+    quota: int
     faults_of: Callable[[str], list[str]]
 
 
@@ -75,7 +79,7 @@ class Author:
             if not (faults := assignment.faults_of(written.text)):
                 self.say("accepted")
                 return written
-            redo = self._prompt("redo", attempt=written.text[: _LONGEST_INLINE // 4], faults=faults[:30])
+            redo = self._prompt("redo", attempt=written.text[: _LONGEST_INLINE // 4], faults=faults)
         for file in files:
             file.unlink()
         hint = "run it again with --resume for three more tries"
@@ -107,6 +111,7 @@ class Author:
                 materials=staged,
                 document=document,
                 ids=assignment.ids,
+                quota=assignment.quota,
                 is_final=document.kind is Kind.FINAL,
                 is_chinese=language is Language.CHINESE,
                 headings=headings_of(document.kind, language),

@@ -19,7 +19,7 @@ from gitproto.answer.library import Library
 from gitproto.answer.presenting import consensus_page, index_page, summary
 from gitproto.answer.rules import CONTINUED, CONVERGED
 from gitproto.answer.schedule import Document, Kind, Side, materials, steps
-from gitproto.answer.words import INDEX, title
+from gitproto.answer.words import INDEX, Language, title
 from gitproto.errors import GitprotoError, NotYet
 from gitproto.files import try_lock
 from gitproto.harness.call import Provider, Route
@@ -93,12 +93,13 @@ class Dispatcher:
 
     def _step(self, due: list[Document]) -> None:
         run, library = self._folder.run, self._library
-        self._heading = f"Step {due[0].step} of {2 * run.rounds + 3}, {title(due[0], run.brief.language)}"
+        self._heading = f"Step {due[0].step} of {2 * run.rounds + 3}, {title(due[0], Language.ENGLISH)}"
         self._doing = dict.fromkeys(Side, "accepted") | {document.side: "waiting" for document in due}
         work = {}
         for document in due:
             given = [(material.label, library.material(material)) for material in materials(document)]
-            assignment = Assignment(document, given, library.open_ids(document), partial(library.faults, document))
+            ids, quota = library.open_ids(document), library.quota(document)
+            assignment = Assignment(document, given, ids, quota, partial(library.faults, document))
             work[document.side] = partial(self._author(document.side).write, assignment)
         written, errors = self._together(work)
         # Codex can read the whole disk, so neither first answer is put in the folder before the other is in.

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from itertools import islice
 
 from gitproto.answer.folder import RunFolder
 from gitproto.answer.reading.answers import Answer
@@ -12,6 +13,7 @@ from gitproto.answer.schedule import Document, Kind, Material, steps
 
 WORKFLOW = "dual-model-answer"
 _LARGEST = 2 << 20
+_MOST_FAULTS = 30
 
 
 class Library:
@@ -43,15 +45,22 @@ class Library:
         review = document.target if document.kind is Kind.ANSWER else document.predecessor
         return Review(self.text(review), review).open_ids if review else []
 
+    def quota(self, document: Document) -> int:
+        """0 for all but a revision."""
+        if document.kind is not Kind.ANSWER or document.predecessor is None:
+            return 0
+        before = Answer(self.text(document.predecessor))
+        return before.quota(len(self.open_ids(document)), self._folder.run.brief.language)
+
     def faults(self, document: Document, text: str) -> list[str]:
         brief, due = self._folder.run.brief, self.open_ids(document)
         if len(text) > _LARGEST or "\0" in text:
             return [f"It must be plain text of at most {_LARGEST:,} characters."]
         if document.kind is Kind.ANSWER:
             before = Answer(self.text(document.predecessor)) if document.predecessor else None
-            return list(Answer(text).faults(brief, self._folder.prompt, before, due))
+            return list(islice(Answer(text).faults(brief, self._folder.prompt, before, due), _MOST_FAULTS))
         known = [finding.id for review in self.reviews().values() for finding in review.findings]
-        return list(Review(text, document).faults(brief.language, due, known))
+        return list(islice(Review(text, document).faults(brief.language, due, known), _MOST_FAULTS))
 
     def with_frontmatter(self, text: str, artifact: str, **fields: object) -> str:
         """The dispatcher writes it, since only the dispatcher knows what was delivered."""

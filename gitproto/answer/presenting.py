@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from gitproto.answer.consensus import Standing, Thread
+from gitproto.answer.reading.terms import after_term
 from gitproto.answer.rules import Run
-from gitproto.answer.schedule import Document, steps
+from gitproto.answer.schedule import Document, Side, steps
 from gitproto.answer.words import Language, Term, title
 from gitproto.templates import render
 from gitproto.text import one_line, shorten
@@ -17,22 +18,27 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 def consensus_page(run: Run, found: Sequence[Thread]) -> str:
     groups = {standing: [thread for thread in found if thread.standing is standing] for standing in Standing}
-    return _page("consensus", run, groups=groups)
+    return _page("consensus", run, groups=groups, after_term=after_term)
 
 
 def index_page(run: Run, root: str, status: str, why: str = "") -> str:
     """`status` is running, paused or finished."""
-    return _page("index", run, root=root, status=status, why=why, steps=steps(run.rounds))
+    firsts = {each.side: run.entries[run.name(each)] for each in steps(run.rounds)[0] if run.has(each)}
+    models = {side: firsts[side].one("Model") if side in firsts else run.brief.models[side] for side in Side}
+    return _page("index", run, root=root, status=status, why=why, steps=steps(run.rounds), models=models)
 
 
 def summary(run: Run, found: Sequence[Thread], has_converged: bool) -> str:
     counts = {standing: [thread for thread in found if thread.standing is standing] for standing in Standing}
     serious = [
         f"{thread.finding.id} ({shorten(thread.finding.problem, 70)})"
+        for severity in (Term.CRITICAL, Term.IMPORTANT)
         for thread in (*counts[Standing.DISPUTED], *counts[Standing.UNFIXED])
-        if thread.finding.severity is not Term.MINOR
+        if thread.finding.severity is severity
     ]
-    return one_line(_page("summary", run, counts=counts, serious=serious[:3], has_converged=has_converged))
+    return one_line(
+        _page("summary", run, counts=counts, serious=serious[:3], more=len(serious[3:]), has_converged=has_converged)
+    )
 
 
 def _page(name: str, run: Run, **values: object) -> str:

@@ -21,24 +21,30 @@ class Term(StrEnum):
     CLOSURE = "Closure check|closure / 闭环核对"
     FINDINGS = "Findings|new findings / 核查发现|新发现"
     TAKEAWAYS = "Worth adopting / 可吸收之处"
-    NONE_FOUND = "No findings|none found|nothing found|no new findings|no issues|none / 未发现|没有发现|无新发现"
+    NONE_FOUND = (
+        "No findings|found nothing|nothing found|no new finding|no further finding|no issues|none"
+        " / 未发现|没有发现|无新发现|无新增"
+    )
     ACCEPT = "accept|accepted / 采纳|已采纳|予以采纳|採納"
     REJECT = "reject|rejected / 驳回|已驳回|予以驳回|駁回"
     DISAGREE = "disagree|disagreed|disagreement / 保留分歧"
     FACTUAL = "factual / 事实层|事实"
     FRAMING = "framing / 框架层|框架"
     CLOSED = "closed|resolved / 已闭环|闭环|已关闭|关闭|已解决"
-    OPEN = "still open|open|not closed|unresolved|remains open / 未闭环|仍未闭环|尚未闭环|未解决|仍未解决|未关闭"
+    OPEN = (
+        "still open|open|not closed|not resolved|unresolved|remains open|partly closed|partially closed|closed in part"
+        " / 未闭环|仍未闭环|尚未闭环|未完全闭环|部分闭环|未解决|仍未解决|未关闭"
+    )
     UPHELD = "rebuttal upheld|upheld|withdrawn / 驳回成立|反驳成立|撤回"
     CRITICAL = "critical / 关键"
     IMPORTANT = "important|major / 重要"
     MINOR = "minor / 次要"
     TYPE = "Type / 类型"
-    SEVERITY = "Severity / 严重度|严重程度|级别|等级"
+    SEVERITY = "Severity / 严重度|严重程度|严重性|严重级别|级别|等级"
     PLACE = "Place|location / 位置"
-    PROBLEM = "Problem|issue / 问题"
-    EVIDENCE = "Evidence / 证据"
-    SUGGESTION = "Suggestion / 建议"
+    PROBLEM = "Problem|issue / 问题|问题描述"
+    EVIDENCE = "Evidence / 证据|核查证据"
+    SUGGESTION = "Suggestion / 建议|修改建议"
 
     @property
     def spellings(self) -> list[str]:

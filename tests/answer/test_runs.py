@@ -81,6 +81,8 @@ def test_a_whole_run(here, server, prompt, files):
         "ClF-01",
         "CxF-01",
     ]
+    assert "| Codex | gpt-5.5, high |" in here.read(f"{RUN}/{files[0]}")
+    assert any(re.search(r"here about \d+ (words|characters)", each.prompt) for each in server.requests)
     assert "<b>" not in here.read(f"{RUN}/{files[-1]}")
     assert here.run("verify", RUN, "--json").json == {"documents": 14, "finished": True, "violations": []}
     assert "reads: prompt, 01 Codex answer v1.md, 01 Claude answer v1.md" in here.run("log", RUN).out

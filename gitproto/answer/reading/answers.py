@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from gitproto.answer.brief import Brief, Mode
 from gitproto.answer.reading.changes import share_kept
 from gitproto.answer.reading.citations import citation_faults
-from gitproto.answer.reading.items import ID, items_in, term_in
+from gitproto.answer.reading.items import ID, items_in
 from gitproto.answer.reading.outline import Outline, plain
 from gitproto.answer.words import DISPOSITIONS, Language, Term
 
 # However short the body, the notes and memo may take so many words, and so many more for each finding.
 _LEAST_WORDS, _WORDS_A_FINDING = 30, 20
 _LEAST_KEPT = 0.1
-_WORD = re.compile("[\u3040-\u9fff\uac00-\ud7af]|[^\\W\u3040-\u9fff\uac00-\ud7af]+")
+_MOST_PHRASES = 30
+_WORD = re.compile("https?://[!-~]+|[\u3040-\u9fff\uac00-\ud7af]|[^\\W\u3040-\u9fff\uac00-\ud7af]+")
 _PROCESS_TALK = re.compile(
     r"\bmy (?:previous|earlier|last|first) (?:version|draft|answer)|\bthe peer.s (?:answer|review|finding|draft)"
     r"|\b(?:the|my) (?:peer|reviewer) (?:rightly |correctly )?(?:pointed out|noted|suggested|flagged|objected)"
@@ -23,6 +24,8 @@ _PROCESS_TALK = re.compile(
     r"|我?在?上一版中?我|本版(?:已|修订|改)|本次修订",
     re.IGNORECASE,
 )
+# Where the subject is itself peers, reviews or revisions, a phrase about them is no trace of the process.
+_SUBJECT = re.compile(r"peer(?!.review)|reviewer|revis|对方|审阅|评审|修订")
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,10 @@ class Answer:
         notes = range(end if self._notes is None else self._notes, self._memo or end)
         self.responses: dict[str, Response] = {}
         for item in items_in(outline, notes):
+            response = Response(item.term(DISPOSITIONS), item.text)
             for name in item.ids:
                 if name not in self.responses or self.responses[name].disposition is None:
-                    self.responses[name] = Response(item.term(DISPOSITIONS), item.text)
+                    self.responses[name] = response
 
     def faults(self, brief: Brief, prompt: str, before: "Answer | None", received: Sequence[str]) -> Iterator[str]:
         """`before` is the version that it revises, and `received` the findings that it must answer."""
@@ -56,9 +60,7 @@ class Answer:
         for name in received:
             yield from _unanswered(name, self.responses.get(name), language)
         yield from self._over_quota(len(received), language)
-        prose = plain("\n".join(line for _, line in self.outline.prose(self.body_span)))
-        talk = [found[0] for pattern in (_PROCESS_TALK, ID) for found in pattern.finditer(prose)] if before else []
-        for phrase in dict.fromkeys(phrase for phrase in talk if phrase not in prompt):
+        for phrase in self._process_talk(f"{prompt}\n{before.body}") if before else []:
             yield f"The body speaks of the process ({phrase!r}). It must show no trace of drafts, reviews or the peer."
         yield from citation_faults(self.outline, self.body_span, language, are_due=brief.mode is Mode.RESEARCH)
         if before and before.body.split() == self.body.split():
@@ -66,6 +68,21 @@ class Answer:
                 yield f"The notes accept {', '.join(accepted)}, and the body has not changed."
         elif before and share_kept(before.body, self.body) < _LEAST_KEPT:
             yield "The body is a total rewrite, which nobody can check. Keep the text that no finding concerns."
+
+    def quota(self, findings: int, language: Language) -> int:
+        """The words, or Chinese characters, that notes and memo may take beside this body."""
+        least = (_LEAST_WORDS + _WORDS_A_FINDING * findings) * (3 if language is Language.CHINESE else 2) // 2
+        return max(len(_WORD.findall(self.body)) // 4, least)
+
+    def _process_talk(self, earlier: str) -> Iterator[str]:
+        """What the prompt or the earlier body says already is about the subject."""
+        prose = "\n".join(plain(line) for _, line in self.outline.prose(self.body_span))
+        known = plain(earlier).lower()
+        subjects = set(_SUBJECT.findall(known))
+        phrases = dict.fromkeys(found[0] for pattern in (_PROCESS_TALK, ID) for found in pattern.finditer(prose))
+        for phrase in list(phrases)[:_MOST_PHRASES]:
+            if phrase.lower() not in known and subjects.isdisjoint(_SUBJECT.findall(phrase.lower())):
+                yield phrase
 
     def _disposition(self, name: str) -> Term | None:
         return self.responses[name].disposition if name in self.responses else None
@@ -91,8 +108,7 @@ class Answer:
         lines = range(self.body_span.stop, len(self.outline.lines))
         trail = ID.sub("", "\n".join(self.outline.lines[n] for n in lines if n not in headings))
         is_chinese = language is Language.CHINESE
-        least = (_LEAST_WORDS + _WORDS_A_FINDING * findings) * (3 if is_chinese else 2) // 2
-        used, allowed = len(_WORD.findall(trail)), max(len(_WORD.findall(self.body)) // 4, least)
+        used, allowed = len(_WORD.findall(trail)), self.quota(findings, language)
         if used > allowed:
             yield (
                 f"Notes and memo have {used} {'characters' if is_chinese else 'words'}, and may have {allowed}: "
@@ -112,5 +128,5 @@ def _unanswered(name: str, response: Response | None, language: Language) -> Ite
             sorts = " or ".join(term.said_in(language) for term in (Term.FACTUAL, Term.FRAMING))
             yield f"The answer to {name} must say whether the disagreement is {sorts}."
     elif len(_WORD.findall(response.text)) < len(_WORD.findall(response.disposition.said_in(language))) + 2:
-        what = "its evidence" if term_in(response.text, [Term.REJECT]) else "how it was checked"
+        what = "its evidence" if response.disposition is Term.REJECT else "how it was checked"
         yield f"The answer to {name} must give {what}."

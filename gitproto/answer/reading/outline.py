@@ -1,9 +1,9 @@
 """A Markdown text as lines, with its headings, its code and its blocks."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from markdown_it import MarkdownIt
 
@@ -11,8 +11,17 @@ from gitproto.answer.words import Term
 
 # Models put `---` right under a paragraph and mean a rule, so it never makes a heading.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["lheading", "inline", "text_join"])
-_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-") | dict.fromkeys("*`\u200b\ufeff"))
-_NUMBERING = re.compile(r"^\W*(?:section |part |第)?(?:(?:\d{1,2}|[一二三]|i{1,3})(?:[节部分]+|\W))?")
+_FOLDS = {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)} | {
+    ord(odd): usual
+    for usual, odds in (("-", "\u2010\u2011\u2012\u2013\u2212"), (" ", "\t\xa0\u202f\u3000"))
+    for odd in odds
+}
+# Stars between operands are arithmetic.
+_MARKS = re.compile(r"`([^`]*)`|((?<=\d)\*\*?(?=\d)|(?<=\w)\*(?=\w)|(?<= )\*(?= ))|[*`\u200b\ufeff]")
+_NUMBERING = re.compile(
+    r"^\W*(?:section |part |第)?(?:(?:\d{1,2}|[一二三四五六七八九十]{1,3}|[ivx]{1,4})(?:[节章部分]+|\W))?"
+)
+_REMARK = re.compile(r"[(\[:/\u2014\u3010]| - | ?(?:for |to )?(?:v|version )\d")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*]{1,60}\1[:\uff1a]?")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
 
@@ -26,9 +35,13 @@ class Heading:
     text: str
 
     def is_(self, term: Term) -> bool:
-        """Its numbering, and a remark in brackets, do not count."""
-        bare = _NUMBERING.sub("", plain(self.text).lower().partition("(")[0] or plain(self.text).lower(), count=1)
-        return _letters(bare) in map(_letters, term.spellings)
+        return self._name in _names_of(term)
+
+    @cached_property
+    def _name(self) -> str:
+        """Its numbering, and a remark after it, do not count."""
+        bare = _NUMBERING.sub("", plain(self.text).lower(), count=1)
+        return _letters(_REMARK.split(bare, maxsplit=1)[0])
 
 
 class Outline:
@@ -76,7 +89,22 @@ class Outline:
 
 def plain(text: str) -> str:
     """With no emphasis, and with full-width letters and punctuation as their usual forms."""
-    return unicodedata.normalize("NFKC", text).translate(_DASHES).replace("__", "").strip()
+    return folded(unmarked(text)).replace("__", "")
+
+
+def unmarked(text: str) -> str:
+    """With no emphasis, and otherwise as its author wrote it."""
+    return _MARKS.sub(lambda found: found[1] or found[2] or "", text).strip()
+
+
+def folded(text: str) -> str:
+    """With full-width forms and odd dashes as the usual ones. Every character keeps its position."""
+    return text.translate(_FOLDS)
+
+
+@cache
+def _names_of(term: Term) -> set[str]:
+    return set(map(_letters, term.spellings))
 
 
 def _letters(text: str) -> str:

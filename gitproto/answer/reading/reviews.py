@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gitproto.answer.reading.items import Item, items_in, term_in
+from gitproto.answer.reading.items import Item, Style, fields_in, items_in
 from gitproto.answer.reading.outline import Outline, plain
+from gitproto.answer.reading.terms import term_in
 from gitproto.answer.schedule import Document, Kind
 from gitproto.answer.words import RULINGS, SEVERITIES, Language, Term, headings_of, sections_of
 
@@ -15,6 +16,7 @@ class Finding:
     id: str
     severity: Term | None
     problem: str
+    suggestion: str
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,12 @@ class Review:
         self._spans = {term: range(line + 1, end) for (line, term), end in zip(starts, ends, strict=False)}
         self.rulings: dict[str, Ruling] = {}
         for item in items_in(self.outline, self._spans.get(Term.CLOSURE, range(0))):
+            ruling = Ruling(item.term(RULINGS), item.text)
             for name in item.ids:
                 if name not in self.rulings or self.rulings[name].status is None:
-                    self.rulings[name] = Ruling(item.term(RULINGS), item.text)
-        self.findings = list(map(_finding, _findings(items_in(self.outline, self._spans.get(Term.FINDINGS, range(0))))))
+                    self.rulings[name] = ruling
+        items = items_in(self.outline, self._spans.get(Term.FINDINGS, range(0)))
+        self.findings = list(map(_finding, _findings(items, document.id_prefix)))
 
     @property
     def is_serious(self) -> bool:
@@ -57,8 +61,9 @@ class Review:
             if name not in self.rulings or self.rulings[name].status is None:
                 words = ", ".join(term.said_in(language) for term in RULINGS)
                 yield f"The first section must rule on {name}: start a line with that id, and one of: {words}."
+        raised = {*known, *(finding.id for finding in self.findings)}
         for name, ruling in self.rulings.items():
-            if name.startswith(self._document.side.prefix) and name not in known and ruling.status:
+            if name.startswith(self._document.side.prefix) and name not in raised and ruling.status:
                 yield f"The first section rules on {name}, which no earlier review raised."
         yield from self._faults_of_findings(language)
 
@@ -82,8 +87,10 @@ class Review:
     def _faults_of_findings(self, language: Language) -> Iterator[str]:
         prefix, span = self._document.id_prefix, self._spans[Term.FINDINGS]
         lines = [plain(line) for _, line in self.outline.prose(span)]
-        rated = sum(Term.SEVERITY in Item([], "", [line]).fields for line in lines if not line.startswith("|"))
-        says_none = any(word.lower() in "\n".join(lines).lower() for word in Term.NONE_FOUND.spellings)
+        ratings = (fields_in(line).get(Term.SEVERITY) for line in lines if not line.startswith("|"))
+        rated = sum(bool(term_in(rating, SEVERITIES)) for rating in ratings if rating)
+        section = "\n".join(lines).lower()
+        says_none = any(word.lower() in section for word in Term.NONE_FOUND.spellings)
         if rated > len(self.findings) or not (self.findings or says_none):
             none = Term.NONE_FOUND.said_in(language)
             yield f"Each finding must start with an id of the form {prefix}-01. If there is none, write: {none}."
@@ -99,24 +106,26 @@ class Review:
             seen.add(finding.id)
 
 
-def _findings(items: Sequence[Item]) -> list[Item]:
-    """A line that merely starts with an id belongs to the finding above it, and a summary table repeats findings."""
-    headed = {item.ids[0] for item in items if item.style != "row"}
+def _findings(items: Sequence[Item], prefix: str) -> list[Item]:
+    """A line that merely starts with an id belongs to the finding above it, and a summary repeats findings."""
+    headed = {item.ids[0] for item in items if item.style is Style.HEADING}
+    written_out = {item.ids[0] for item in items if item.style is not Style.ROW}
     kept: list[Item] = []
     for item in items:
-        is_rated = _finding(item).severity is not None
-        if item.style == "row" and item.ids[0] in headed:
+        name, is_own = item.ids[0], item.ids[0].startswith(f"{prefix}-")
+        if item.style is Style.ROW and name in written_out:
             continue
-        if kept and not is_rated and (item.style != kept[-1].style or not item.ids[0].startswith(kept[-1].ids[0][:-2])):
-            kept[-1].lines += [" ".join([*item.ids, *item.lines])]
-        elif kept and kept[-1].style == "heading" != item.style and item.ids[0] == kept[-1].ids[0]:
-            kept[-1].lines += item.lines
-        else:
+        is_like_the_last = not kept or (item.style, item.indent) == (kept[-1].style, kept[-1].indent)
+        is_repeated = name in headed and item.style is not Style.HEADING
+        is_rated = _finding(item).severity is not None
+        if not is_repeated and (is_rated or (is_own and (is_like_the_last or item.style is Style.HEADING))):
             kept.append(item)
+        elif kept:
+            kept[-1].lines += [" ".join(item.ids) + item.lines[0], *item.lines[1:]]
     return kept
 
 
 def _finding(item: Item) -> Finding:
     fields = item.fields
     severity = term_in(fields.get(Term.SEVERITY) or item.text, SEVERITIES)
-    return Finding(item.ids[0], severity, fields.get(Term.PROBLEM) or item.text)
+    return Finding(item.ids[0], severity, fields.get(Term.PROBLEM) or item.text, fields.get(Term.SUGGESTION, ""))
