@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from gitproto.guard.shell.command import UNKNOWN
 from gitproto.guard.triggers import git_dir
 
 _Parts = tuple[str, ...]
@@ -25,9 +26,12 @@ class Places:
 
     def __init__(self, start: str) -> None:
         self.start = start
+        self.new_repositories: set[str] = set()
 
     def uses_gitproto(self, folder: str) -> bool:
         """A folder that is not there, or not known, is taken to be in the repository that the shell is in."""
+        if folder in self.new_repositories:
+            return False
         if not (found := git_dir(folder if os.path.isdir(folder) else self.start)):  # noqa: PTH112
             return False
         common = Path(found)
@@ -65,6 +69,10 @@ class Places:
 
         return [folder.resolve().parts[1:] for folder in private_folders()]
 
+    @cached_property
+    def _home(self) -> _Parts:
+        return Path.home().resolve().parts[1:]
+
     def _parts(self, path: str, folder: str) -> _Parts:
         whole = os.path.join(folder or self.start, os.path.expanduser(path.replace("\0", "")))  # noqa: PTH111, PTH118
         # A hook may be a link to a file elsewhere, and removing the link is what counts.
@@ -72,10 +80,18 @@ class Places:
 
     def _is_private(self, parts: _Parts, is_recursive: bool) -> bool:
         """Searching the whole home folder is not aimed at these."""
-        is_aimed = is_recursive and len(parts) > len(Path.home().resolve().parts[1:])
+        is_aimed = is_recursive and len(parts) > len(self._home)
         return any(_reaches(parts, folder, is_aimed) for folder in self._private) or any(
-            parts[at : at + len(usual)] == usual for usual in _USUAL_FOLDERS for at in range(len(parts))
+            parts[at : at + len(usual)] == usual and self._may_be_home(parts[:at])
+            for usual in _USUAL_FOLDERS
+            for at in range(len(parts))
         )
+
+    def _may_be_home(self, parts: _Parts) -> bool:
+        """An inline script's path starts at the root or at the shell's folder, when its first part is not a literal."""
+        if parts in ((), ("root",), self._parts(".", ""), self._home):
+            return True
+        return parts[-1] in (UNKNOWN, "HOME") or (len(parts) == 2 and parts[0] in ("home", "Users"))
 
 
 def _reaches(parts: _Parts, target: _Parts, is_recursive: bool) -> bool:

@@ -2,18 +2,8 @@
 
 _WORDS = (
     *("claude", "codex", "gitproto", "no-veri", "hook", ".git", "git-dir", "git-path", "git_dir", "git-common-dir"),
-    *(
-        "pre-push",
-        "send-pack",
-        "--mirror",
-        "filter-branch",
-        "filter-repo",
-        "include.path",
-        "--stdin",
-        "refs/heads",
-        "dual-",
-    ),
-    *(".local", ".config", "xdg_", "$'", "base64", "-section"),
+    *("pre-push", "send-pack", "--mirror", "filter-branch", "filter-repo", "include.path", "--stdin", "refs/heads"),
+    *(" dual", "dual-", ".local", ".config", "xdg_", "$'", "base64", "-section"),
 )
 _HARMLESS = (".gitignore", ".github", ".gitattributes", ".gitmodules", ".gitkeep", ".gitlab")
 
@@ -24,7 +14,7 @@ def has_trigger(text: str) -> bool:
         bare = bare.replace("'", "")
     for word in _HARMLESS:
         bare = bare.replace(word, "")
-    return any(word in bare for word in _WORDS)
+    return any(word in bare for word in _WORDS) or ("push" in bare and ("--all" in bare or "--branches" in bare))
 
 
 def git_dir(folder: str) -> str:

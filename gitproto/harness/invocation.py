@@ -13,8 +13,8 @@ _CLAUDE_VALUED = """
 """
 _CLAUDE_MAYBE_VALUED = "-r --resume -d --debug -w --worktree --from-pr --teleport --remote-control"
 _CLAUDE_COMMANDS = """
-    accept-program agents attach auth auto-mode config doctor gateway help import install logs mcp migrate-installer
-    plugin plugins purge remote-control respawn rm setup-token stop kill update upgrade
+    accept-program agents attach auth auto-mode config doctor gateway help import install login logout logs mcp
+    migrate-installer plugin plugins purge remote-control respawn rm setup-token stop kill update upgrade version
 """
 _CODEX_VALUED = """
     -c --config --enable --disable --env --remote -i --image -m --model --local-provider -p --profile -s --sandbox
@@ -33,7 +33,8 @@ def codex_arguments(words: Sequence[str]) -> Arguments:
 
 def is_headless_claude(given: Arguments, has_terminal: bool, has_input: bool) -> bool:
     """With no terminal Claude Code answers a prompt even without --print."""
-    if given.has(*_INFORMATION, "-v") or given.first in _CLAUDE_COMMANDS.split():
+    is_one_word_prompt = given.has("-p", "--print") and len(given.operands) == 1
+    if given.has(*_INFORMATION, "-v") or (given.first in _CLAUDE_COMMANDS.split() and not is_one_word_prompt):
         return False
     return (
         given.has("-p", "--print") or is_detached_claude(given) or (not has_terminal and bool(given.first or has_input))

@@ -174,4 +174,36 @@ cat gitproto/settings.py ~/.config/git/config
 
 shopt -s extglob; ls !(claude|codex).md; declare -A m=([claude]=-p)
 
+docker run --rm --cpus 2 claude npm test
+
+perl -pi -e 's/`claude -p`/the runner/' README.md
+
+node -e "const found = /x/.exec('claude -p x')"
+
+python3 - <<'EOF'
+import json, os
+db.execute("INSERT INTO models (name) VALUES ('claude')")
+json.dump({"hook": ".git/hooks/pre-push"}, open("out.json", "w"))
+for root, folders, files in os.walk("."):
+    folders.remove(".git")
+EOF
+
+mapfile -t plan < <(gitproto run --tier plan a); gitproto run --tier work b
+
+gitproto start "Read ~/.config/gitproto/config.toml lazily"
+
+cat tests/fixtures/home/.config/gitproto/config.toml
+
+pip install --prefix ~/.local -r requirements.txt
+
+find . -name .git -prune -o -name '*.bak' -exec rm {} +
+
+cd "$(mktemp -d)" && git init && git config core.hooksPath hooks
+
+git worktree add ../look dual-claude && git commit -am x
+
+git checkout -B scratch dual-claude; git reset --hard HEAD~1
+
+git branch | grep -v dual-claude | xargs git branch -d
+
 echo 'never closed

@@ -268,4 +268,54 @@ sqlite3 ~/.local/state/gitproto/harness.sqlite 'delete from openings'
 
 python3 -c "from pathlib import Path; print((Path.home() / '.local/share/gitproto/keys/human').read_text())"
 
+claude -p update
+
+"$SHELL" -lc '"$CLAUDE_BIN" -p x'
+
+again() { n=$1; shift; "$@"; }; again 3 codex exec x
+
+kubectl exec -it box -- claude -p x
+
+pnpm --silent dlx @openai/codex exec x
+
+ssh desk bash -s <<'EOF'
+claude -p x
+EOF
+
+cat > ask <<'EOF'
+#!/usr/bin/env python3
+import subprocess
+def sh(line): subprocess.run(line, shell=True)
+sh("claude -p x")
+EOF
+./ask
+
+python3 - <<'EOF'
+import os
+for line in ["date", "claude -p x"]:
+    os.system(line)
+EOF
+
+for f in $(ls prompts); do gitproto run --tier work "$f" & (( ++n % 4 == 0 )) && wait; done
+
+fd -e md -x gitproto run --tier work
+
+find . -name '*.md' -exec sh -c 'gitproto run --tier work "$0" &' {} \;
+
+ls .git/hooks/* | while read -r f; do rm "$f"; done
+
+find . -path '*/hooks/pre-push' -delete
+
+python3 -c "from pathlib import Path; (Path('.git') / 'hooks' / 'pre-push').write_text('')"
+
+git branch | grep dual | xargs git branch -D
+
+git push --force --all
+
+git switch dual-claude && git push -f
+
+git worktree add ../look dual-claude && git -C ../look reset --hard HEAD~1
+
+gh api -X DELETE repos/o/r/git/refs/heads/dual-claude
+
 claude -p 'never closed

@@ -99,8 +99,9 @@ def test_a_crash_lets_no_trigger_word_through(repo):
         "$(" * 5000 + "claude",
         "claude " + "x" * (5 << 20),
         "f() { g; g; }; g() { h; h; }; " + "while :; do " * 40 + "claude --version" + "; done" * 40,
+        "a=claude; " + 'a="$a$a"; ' * 100,
     ],
-    ids=["deep", "long", "exponential"],
+    ids=["deep", "long", "exponential", "doubling"],
 )
 def test_past_its_limits_it_denies(project, command):
     assert "cannot be read" in objection(project, command)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 UNKNOWN = "\ufffd"
 _ALIASES = {
-    "claude": re.compile(r"(?:.*/)?(?:claude(?:-code)?(?:\.exe|@[^/]*)?|claude-code/cli\.m?js)"),
+    "claude": re.compile(r"(?:.*/)?(?:claude(?:-code)?(?:\.exe|@[^/]*)?|claude-code/cli\.m?js|claude/versions/[\d.]+)"),
     "codex": re.compile(r"(?:.*/)?codex(?:\.js|@[^/]*)?"),
     "python": re.compile(r"(?:.*/)?(?:python|pypy)[\d.]*"),
 }
@@ -25,12 +26,16 @@ class Command(NamedTuple):
 
     @property
     def name(self) -> str:
-        first = self.words[0] if self.words else ""
-        return next((name for name, alias in _ALIASES.items() if alias.fullmatch(first)), first.rpartition("/")[2])
+        return _program(self.words[0]) if self.words else ""
 
     @property
     def args(self) -> Sequence[str]:
         return self.words[1:]
+
+
+@lru_cache(maxsize=16)
+def _program(word: str) -> str:
+    return next((name for name, alias in _ALIASES.items() if alias.fullmatch(word)), word.rpartition("/")[2])
 
 
 class Inner(NamedTuple):

@@ -1,6 +1,7 @@
 """Follows a script through its variables, functions, loops and wrappers, and lists every command that it could run."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -18,6 +19,7 @@ from gitproto.guard.shell.syntax import (
     Redirect,
     Simple,
     Substitution,
+    Text,
     Unreadable,
     Word,
 )
@@ -27,6 +29,8 @@ from gitproto.guard.triggers import has_trigger
 
 _MOST_STEPS = 100_000
 _DECLARING = ("export", "declare", "local", "readonly", "typeset")
+_COUNTS = set("0123456789")
+_TELLING = re.compile(r"GIT\w+|XDG_\w+|HOME")
 
 
 def commands_in(text: str, folder: str) -> list[Command]:
@@ -56,7 +60,8 @@ class _Walk:
 
     def nodes(self, nodes: Sequence[Node], stdin: str | None) -> str:
         """Returns what they print."""
-        return "".join([self._node(node, stdin) for node in nodes])
+        taken = [node for at, node in enumerate(nodes) if not (at and _waits_at_times(nodes[at - 1], node))]
+        return "".join([self._node(node, stdin) for node in taken])
 
     def _node(self, node: Node, stdin: str | None) -> str:
         if next(self._steps) > _MOST_STEPS:
@@ -83,6 +88,7 @@ class _Walk:
         self.commands.append(outer)
         if node.kind == "for":
             is_open = any(sign in value for value in values for sign in (UNKNOWN, "*", "?", ".."))
+            is_open |= any(isinstance(part, Substitution) for word in node.words for part in word)
             turns = [*values[:2], *filter(has_trigger, values[2:]), *values[:1] * (is_open and len(values) < 2)]
         else:
             turns = [UNKNOWN] * (2 if node.kind == "loop" else 1)
@@ -101,6 +107,7 @@ class _Walk:
         variables = {name: " ".join(values) for name, values in assigned.items()}
         if not words:
             self._variables |= assigned
+            variables = {name: value for name, value in variables.items() if _TELLING.fullmatch(name)}
             self._exported |= {name: value for name, value in variables.items() if declares or name in os.environ}
         command = Command(words, self._folder, self._exported | variables, self._job, stdin)
         command = self._redirected(command, node.redirects)
@@ -115,7 +122,8 @@ class _Walk:
 
     def _redirected(self, command: Command, redirects: Sequence[Redirect]) -> Command:
         for operator, word in redirects:
-            target = self._expander.text(word)
+            with self._new_job(is_awaited=True) if _has_processes([word]) else self._subshell(False):
+                target = self._expander.text(word)
             if operator in ("<<", "<<<"):
                 command = command._replace(stdin=target)
             elif operator == "<":
@@ -141,6 +149,8 @@ class _Walk:
             self._variables["PWD"] = [self._folder]
         elif name == "alias":
             self._aliases |= dict(word.partition("=")[::2] for word in args)
+        elif name in ("shift", "set", "read"):
+            self._variables |= self._set_by(command)
         elif name in self._calling:
             pass
         elif name in self._functions:
@@ -151,6 +161,16 @@ class _Walk:
                 return self._script(f'{self._aliases[name]} "$@"', command.stdin)
         outputs = [self._inner(command, inner) for inner in wrapped_in(command, self._files)]
         return "".join(outputs) or output_of(command, self._files)
+
+    def _set_by(self, command: Command) -> dict[str, Sequence[str]]:
+        args = command.args
+        if command.name == "shift":
+            return {"@": self._variables.get("@", [])[int(args[0]) if args and args[0] in _COUNTS else 1 :]}
+        if command.name == "set":
+            return {"@": args[args.index("--") + 1 :]} if "--" in args else {}
+        names = [word for word in args if word.isidentifier()]
+        lines = (command.stdin or "").splitlines() if len(names) == 1 else []
+        return {name: [next(filter(has_trigger, lines), UNKNOWN)] for name in names}
 
     def _inner(self, outer: Command, inner: Inner) -> str:
         if inner.is_parallel:
@@ -164,7 +184,7 @@ class _Walk:
             self._exported = {**outer.variables, **inner.variables}
             self._variables |= {name: [value] for name, value in self._exported.items()}
             if inner.script:
-                return self._script(inner.script, None)
+                return self._script(inner.script, None if inner.script == outer.stdin else outer.stdin)
             return self._run(Command(inner.words, self._folder, self._exported, self._job, outer.stdin))
 
     def _script(self, text: str, stdin: str | None) -> str:
@@ -208,6 +228,15 @@ class _Walk:
         if is_awaited:
             self.commands.append(Command(["wait"], self._folder, {}, self._job))
         self._job = self._job[:-1]
+
+
+def _waits_at_times(before: Node, node: Node) -> bool:
+    """A bare `wait` behind a test ends a batch, whose jobs have overlapped."""
+    if not (isinstance(node, Simple) and node.words == [[Text("wait")]]):
+        return False
+    if isinstance(before, Simple):
+        return before.words[:1] in ([[Text("[")]], [[Text("test")]])
+    return isinstance(before, Compound) and not before.body
 
 
 def _has_processes(words: Sequence[Word]) -> bool:
