@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 NPM_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 husky@9.1.7 lefthook@2.3.3
 CONDA_PACKAGES := git=2.56 actionlint=1.7
 
-.PHONY: demo test lint tools benchmark
+.PHONY: demo test lint tools benchmark fuzz mutate
 
 demo: .venv/.product
 	$(BIN)/gitproto demo
@@ -22,6 +22,12 @@ lint: .venv/.test .venv/.lint
 benchmark: .venv/.test tools .tools/.peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
+fuzz: .venv/.test .venv/.fuzz
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+mutate: .venv/.test
+	$(BIN)/python -m tests.mutation $(ARGS)
+
 # Without npm or micromamba, the tests that need their programs are skipped and listed.
 tools: $(if $(shell command -v npm),.tools/.npm) $(if $(shell command -v micromamba),.tools/.conda)
 
@@ -32,7 +38,7 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.test .venv/.lint .venv/.fuzz: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[$*]'
 	@touch $@
 

@@ -10,10 +10,11 @@ from gitproto.ledger.signing import KeyFile
 from tests.rig import sandbox
 
 FORMAT = ObjectFormat.SHA1
+LOG = b"tests/test_login.py::test_gives_up PASSED\n" * 200
 REPORT = "The client retried for ever on a 401. It now gives up after the third try, and a test covers that.\n" * 4
 
 
-def lengthen(repo, entries):
+def lengthen(repo, entries, keeps_trees=False):
     """Every task takes two rounds, on the same branch, worktree and file, which is the index's worst case."""
     first = repo.tip
     repo.run("start", "Stop the endless retry", "--milestone", "A test that fails without it")
@@ -31,7 +32,7 @@ def lengthen(repo, entries):
     signers = {role: KeyFile.read(path).signer(role) for role, path in keys.items()}
     objects, tip = {}, repo.tip
     for number in range(entries // len(model)):
-        previous, trees = "", {}
+        previous, trees = "", {tree: tree for entry, _ in model for tree in _trees(entry) if keeps_trees}
         for entry, body in model:
             draft, signer = _renamed(entry, body, f"task-{number}", trees), signers[Role(entry.role)]
             made = encode(FORMAT, draft, signer.role, signer.sign, [tip], previous)
@@ -42,10 +43,15 @@ def lengthen(repo, entries):
     repo.git("repack", "-adq")
 
 
+def _trees(entry):
+    return entry.one("Tree"), entry.one("Base-Tree")
+
+
 def _renamed(entry, body, task, trees):
     given = {"Task", "Event", "State", "Role", "Iteration", "Previous"}
     trailers = {name: entry.all(name) for name in entry.trailers if name not in given}
     for name in trailers.keys() & {"Tree", "Base-Tree"}:
         trailers[name] = trees.setdefault(entry.one(name), os.urandom(20).hex())
     subject = entry.subject.replace(entry.task, task)
-    return Draft(Event(entry.event), subject, trailers, body, task, entry.number("Iteration"), entry.one("State"))
+    log = {"check.log": LOG} if entry.event == Event.CHECK else {}
+    return Draft(Event(entry.event), subject, trailers, body, task, entry.number("Iteration"), entry.one("State"), log)

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import count
 
 from benchmarks.history import lengthen
-from benchmarks.timing import medians, row, timed
+from benchmarks.timing import Timing, medians, middle, row, timed
 from tests.rig import sandbox
 from tests.rig.world import World
 
@@ -32,7 +32,7 @@ def bench_verify(world):
     [before] = medians(verify, runs=3)
     theirs = timed(repo, *stock)
     [after] = medians(verify, runs=3)
-    ours = type(before)((before.seconds + after.seconds) / 2, before.megabytes)
+    ours = middle([before, after])
     yield row("`verify`, 10,000 entries", ours, "`git log --format=%G?`", theirs, "1/70, 150 MB")
 
 
@@ -85,5 +85,5 @@ def bench_checkpoint(world):
 
     status, start_up = partial(timed, repo, "git", "status"), partial(timed, repo, "gitproto", "checkpoint", "--help")
     ours, stock, empty = medians(checkpoint, status, start_up)
-    allowed = type(ours)(2 * stock.seconds + empty.seconds)
+    allowed = Timing(2 * stock.seconds + empty.seconds)
     yield row("`checkpoint`, 50,000 files", ours, f"twice `git status` ({stock}) plus start-up ({empty})", allowed, "1")

@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass
 from statistics import median
 
+from gitproto.pseudoterminal import run_attended
+
 # A child's peak memory includes what it inherits, so GNU time, which is small, starts the command.
 _TIME = "/usr/bin/time"
 
@@ -18,28 +20,29 @@ class Timing:
         return f"{self.seconds * 1000:.0f} ms" if self.seconds < 1 else f"{self.seconds:.2f} s"
 
 
-def timed(place, *command, stdin=b"", exit=0, **variables):
-    report = place.world.folder / "memory"
+def timed(place, *command, stdin=b"", exit=0, answers=None, **variables):
+    """With `answers` it has a terminal."""
+    report, variables = place.world.folder / "memory", place.variables | variables
+    whole = [_TIME, "--quiet", "--format=%M", f"--output={report}", *map(str, command)]
     begun = time.perf_counter()
-    done = subprocess.run(
-        [_TIME, "--quiet", "--format=%M", f"--output={report}", *command],
-        cwd=place.path,
-        env=place.variables | variables,
-        input=stdin,
-        capture_output=True,
-    )
+    if answers is None:
+        done = subprocess.run(whole, cwd=place.path, env=variables, input=stdin, capture_output=True)
+        status, output = done.returncode, done.stdout[-1000:] + done.stderr
+    else:
+        status, output = run_attended(whole, place.path, variables, answers)
     seconds = time.perf_counter() - begun
-    assert done.returncode == exit, (command, done.stdout[-2000:], done.stderr[-2000:])
+    assert status == exit, (command, output[-3000:])
     return Timing(seconds, int(report.read_text()) / 1024)
+
+
+def middle(timings):
+    return Timing(median(one.seconds for one in timings), max(one.megabytes for one in timings))
 
 
 def medians(*trials, runs=15):
     """The median of each trial, after one run that warms the caches."""
     rounds = [[trial() for trial in trials] for _ in range(runs + 1)][1:]
-    return [
-        Timing(median(one.seconds for one in each), max(one.megabytes for one in each))
-        for each in zip(*rounds, strict=True)
-    ]
+    return [middle(each) for each in zip(*rounds, strict=True)]
 
 
 def row(what, ours, beside="", theirs=None, aim=""):

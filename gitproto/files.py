@@ -12,12 +12,21 @@ def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Give `path` this content in one step."""
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    with os.fdopen(descriptor, "wb") as file:
-        os.fchmod(descriptor, mode)
-        file.write(data)
-        file.flush()
-        os.fsync(descriptor)
-    Path(draft).replace(path)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            os.fchmod(descriptor, mode)
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    except OSError as error:
+        Path(draft).unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def expanded(name: str) -> Path:
+    """Path.expanduser raises for a user that does not exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gitproto.errors import WrongUsage
+from gitproto.files import expanded
 from gitproto.folders import settings_file
 
 T = TypeVar("T")
@@ -77,7 +78,9 @@ def load_settings() -> Settings:
 def settings_text() -> str:
     try:
         if settings_file().stat().st_size > _LARGEST:
-            raise WrongUsage(f"{settings_file()} is larger than {_LARGEST >> 20} MiB", "check that it is the right file")
+            raise WrongUsage(
+                f"{settings_file()} is larger than {_LARGEST >> 20} MiB", "check that it is the right file"
+            )
         return settings_file().read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         return ""
@@ -97,7 +100,7 @@ def parse_settings(text: str) -> Settings:
 
 
 def path_in_settings(name: str) -> Path:
-    return settings_file().parent / Path(name).expanduser()
+    return settings_file().parent / expanded(name)
 
 
 def _table(kind: type[T], given: dict[str, object], prefix: str) -> T:

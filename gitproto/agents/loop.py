@@ -9,6 +9,7 @@ from gitproto.agents.reviewer import Reviewer, job_of, review_headless, reviewer
 from gitproto.agents.worker import plan_milestones, work_round
 from gitproto.errors import EnvironmentFailure, NotYet, Refused, WrongUsage
 from gitproto.files import try_lock
+from gitproto.git.snapshot import take_snapshot
 from gitproto.harness.call import Provider, Route, Tier
 from gitproto.harness.caller import Caller
 from gitproto.harness.login import billing, require_login
@@ -21,7 +22,7 @@ from gitproto.task.protocol import TaskLedger, own_task, require_task
 from gitproto.task.state import State, Task
 from gitproto.task.worker import new_task_id, start
 from gitproto.terminal import tell
-from gitproto.text import one_line, shorten, usd
+from gitproto.text import one_line, shorten, some, usd
 
 
 @dataclass(frozen=True)
@@ -59,19 +60,28 @@ def hire(settings: Settings, worker: str | None, reviewer: str | None) -> Crew:
 
 
 def task_to_resume(ledger: TaskLedger, goal: str | None) -> Task | None:
+    """None if the goal is to start a new one, which takes a clean work tree."""
     task = own_task(ledger)
-    if goal is None and task is None:
-        raise WrongUsage("this worktree has no task to resume", "give a goal: `gitproto loop GOAL`")
-    if goal is not None and not one_line(goal):
-        raise WrongUsage("the goal is empty", "say what is to be done")
-    if task is None or goal is None:
+    if task and (goal is None or task.goal == one_line(goal)) and _is_unfinished(ledger, task):
         return task
-    if task.goal == one_line(goal):
-        return task if task.state.is_open or task.state is State.APPROVED else None
-    if task.state.is_open:
+    if not one_line(goal or ""):
+        raise WrongUsage("there is no goal, and no task to resume in this worktree", "run `gitproto loop GOAL`")
+    if task and task.state.is_open:
         hint = "resume it with `gitproto loop`, use another worktree, or have the human `gitproto cancel` it"
         raise Refused(f"the task {task.id} is still open in this worktree", hint)
+    now = take_snapshot(repo := ledger.repo)
+    if changed := [change.path for change in repo.changes(repo.tree_of(now.head), now.tree)]:
+        hint = "commit, stash or ignore them; or include them, with `gitproto start GOAL` and then `gitproto loop`"
+        raise Refused(f"the loop would commit your own changes too: {some(changed, 10)}", hint)
     return None
+
+
+def _is_unfinished(ledger: TaskLedger, task: Task) -> bool:
+    """A loop may be killed before its commit, or just after it."""
+    if task.state is not State.APPROVED:
+        return task.state.is_open
+    repo = ledger.repo
+    return repo.tree_of(repo.resolve("HEAD")) == task.submission.change.tree or not is_committed(ledger, task)
 
 
 def run_loop(ledger: TaskLedger, crew: Crew, caller: Caller, goal: str | None) -> Finished:

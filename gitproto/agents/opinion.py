@@ -39,6 +39,8 @@ def faults_of_opinion(task: Task, parts: Sequence[Event], has_failed_check: bool
     yield from ruled_once(opinion["earlier"], [finding.id for finding in task.findings if finding.is_open], "earlier")
     yield from ruled_once(opinion["milestones"], [milestone.id for milestone in task.milestones], "milestones")
     obstacles, verdict = list(_obstacles(task, parts, opinion)), opinion["verdict"].text
+    if verdict != "reject" and _false_claim(opinion):
+        yield 'a false report means the verdict reject; if it is not false, `false_claim` is ""'
     if verdict == "approve" and obstacles:
         yield f"the verdict is approve, although {obstacles[0]}"
     if verdict == "needs-fix" and not obstacles and not has_failed_check:
@@ -52,7 +54,6 @@ def verdict_of(
     state = {"approve": State.APPROVED, "needs-fix": State.NEEDS_FIX}.get(opinion["verdict"].text, State.REJECTED)
     notes = []
     if claim := _false_claim(opinion):
-        state = State.REJECTED
         notes.append(f"The worker's report is false: {claim}")
     if failed_checks:
         state = State.NEEDS_FIX if state is State.APPROVED else state
@@ -92,8 +93,6 @@ def _obstacles(task: Task, parts: Sequence[Event], opinion: Event) -> Iterator[s
     settled = {_id(each) for each in opinion["earlier"] if each["is_settled"]}
     yield from (f"{finding.id} is not settled" for finding in task.blockers if finding.id not in settled)
     yield from (f"{_id(each)} is not done" for each in opinion["milestones"] if not each["is_done"])
-    if _false_claim(opinion):
-        yield "`false_claim` is not empty"
 
 
 def _false_claim(opinion: Event) -> str:

@@ -1,6 +1,6 @@
 """The headless reviewer: runs the checks, has a fresh read-only model read the change, and signs what follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from gitproto.agents import opinion
 from gitproto.agents.forms import Schema, fill_in, prompt
 from gitproto.agents.parts import LARGEST_PART, divide
 from gitproto.errors import Refused
+from gitproto.files import locked
 from gitproto.git.scratch import open_scratch
 from gitproto.harness.call import Access, Effort, Provider, Request, Route, Tier
 from gitproto.harness.caller import Caller
@@ -16,10 +17,11 @@ from gitproto.harness.events import Event
 from gitproto.harness.login import billing, require_login
 from gitproto.harness.routes import route_named, routes_for
 from gitproto.ledger.keyring import unattended_reviewer
+from gitproto.ledger.pin import clone_folder
 from gitproto.ledger.signing import Signer
 from gitproto.settings import Settings, Tiers
 from gitproto.task.checks import run_checks
-from gitproto.task.protocol import TaskLedger
+from gitproto.task.protocol import TaskLedger, require_task
 from gitproto.task.review import Reviewed, Verdict, record, require_pending
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
@@ -43,12 +45,19 @@ class Reviewer:
         return self.routes[0].name
 
 
+def reviewer_with(
+    settings: Settings, unlock: Callable[[], Signer], model: str | None, worker: Route | None
+) -> Reviewer:
+    """A missing login shows before the passphrase is asked for."""
+    routes = reviewer_routes(settings, model, worker)
+    require_login(routes[0])
+    return Reviewer(unlock(), routes)
+
+
 def unlock_reviewer(
     ledger: TaskLedger, settings: Settings, model: str | None, worker: Route | None = None, detaches: bool = False
 ) -> Reviewer:
-    routes = reviewer_routes(settings, model, worker)
-    require_login(routes[0])
-    return Reviewer(unattended_reviewer(ledger.policy, detaches), routes)
+    return reviewer_with(settings, partial(unattended_reviewer, ledger.policy, detaches), model, worker)
 
 
 def reviewer_routes(settings: Settings, model: str | None, worker: Route | None) -> list[Route]:
@@ -71,6 +80,15 @@ def job_of(task: str) -> str:
 def review_headless(ledger: TaskLedger, reviewer: Reviewer, caller: Caller, task: Task) -> Reviewed:
     """If the model cannot give an opinion, nothing is signed and no round is used."""
     require_pending(ledger, task)
+    with locked(clone_folder(ledger.repo) / f"reviews/{task.submission.entry}.lock"):
+        ledger.refresh()
+        if (now := require_task(ledger, task.id)) == task:
+            return _review(ledger, reviewer, caller, task)
+    tell("It was settled meanwhile.")
+    return Reviewed(now, now.findings[len(task.findings) :], ())
+
+
+def _review(ledger: TaskLedger, reviewer: Reviewer, caller: Caller, task: Task) -> Reviewed:
     tell(f"Reviewing round {task.iteration} of {task.id} with {reviewer.name}.")
     outcomes = run_checks(ledger.repo, ledger.policy, task.submission.change.tree)
     with open_scratch(ledger.repo) as scratch:  # A new one, since the checks may have changed theirs.

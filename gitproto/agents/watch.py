@@ -24,7 +24,7 @@ _IDLE = "waiting for a submission"
 class Watch:
     def __init__(self, ledger: TaskLedger, reviewer: Reviewer, limits: Limits, notice: Watcher) -> None:
         self._ledger, self._reviewer, self._notice = ledger, reviewer, notice
-        self._caller = Caller(limits, is_patient=True, on_pause=self._pause)
+        self._caller = Caller(limits, is_patient=True, deadline=notice.until, on_pause=self._pause)
         self._failures: dict[str, list[float]] = {}
 
     def run(self) -> None:
@@ -57,8 +57,6 @@ class Watch:
 
     def _pause(self, message: str) -> None:
         tell(message)
-        if time.time() > self._notice.until:
-            raise SystemExit
         self._post(doing=message[0].lower() + message[1:].rstrip("."))
 
     def _post(self, **news: Any) -> None:

@@ -14,5 +14,11 @@ def command(as_json: Json = False) -> None:
     for problem in found.problems:
         lines.append(f"{problem.kind}: {one_line(problem.text)}")
         lines += [f"  {one_line(line)}" for line in (problem.place, problem.mend) if line]
-    answer(as_json, found, *lines, f"{count(len(found.problems), 'problem')} found.")
+    answer(
+        as_json,
+        found,
+        *lines,
+        *(f"note: {note}" for note in found.notes),
+        f"{count(len(found.problems), 'problem')} found.",
+    )
     raise Exit(bool(found.problems))

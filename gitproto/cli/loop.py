@@ -32,6 +32,8 @@ def command(
     crew = hire(settings, worker, reviewer)
     if watcher := watcher_of(ledger.repo):
         tell(f"The reviewer that is watching ({watcher.model}) gives the verdicts.")
+        if max_cost is not None:
+            tell("Its calls count towards --max-cost, but a worker cannot limit them: the last may go past it.")
     else:
         crew = replace(crew, reviewer=unlock_reviewer(ledger, settings, reviewer, crew.worker[0], detach))
 

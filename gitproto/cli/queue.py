@@ -12,6 +12,7 @@ from gitproto.cli.options import Detach, Json, MessageFile, ReviewerModel
 from gitproto.cli.output import answer, columns, say, table
 from gitproto.cli.times import Since, future, past
 from gitproto.errors import Refused, WrongUsage
+from gitproto.folders import worktrees_folder
 from gitproto.queue.job import Kind
 from gitproto.queue.presence import shift_post
 from gitproto.settings import load_settings
@@ -73,15 +74,19 @@ def work(
 ) -> None:
     """Run jobs as they come. It asks once for the passphrase, with which loops are reviewed."""
     from gitproto.ledger.keyring import unattended_reviewer
+    from gitproto.ledger.signing import WrongPassphrase
+    from gitproto.queue.store import open_store
 
     settings, post = load_settings(), shift_post()
+    with open_store(settings):
+        pass  # A database that does not work must show before the worker detaches.
     if not post.take({}):
         raise Refused("a worker is running on this machine already", "`gitproto queue stop` ends it")
     try:
         reviewer = unattended_reviewer(None, detach)
+    except WrongPassphrase:
+        raise
     except Refused as error:
-        if "wrong passphrase" in error.message:
-            raise
         tell(f"warning: {error.message}. A loop runs only where a reviewer is watching.")
         reviewer = None
 
@@ -98,7 +103,7 @@ def work(
 
 @command.command()
 def stop() -> None:
-    """Stop this machine's worker. Its jobs go on when one is started again."""
+    """Stop this machine's worker. The next one resumes its jobs, except a paid run that was cut off."""
     say("The worker has stopped." if shift_post().stop() else "No worker was running.")
 
 
@@ -124,6 +129,8 @@ def show(name: JobName, as_json: Json = False) -> None:
     with open_store(load_settings()) as store:
         job = store.job(name)
     rows = [("job", f"{job.id}, a {job.kind}"), ("state", job.state), ("cost", usd(job.usd)), ("note", job.note)]
+    left = worktrees_folder() / job.work
+    rows.append(("its files", str(left) if left.exists() else ""))
     answer(as_json, job, *table([*rows, ("prompt", job.prompt), ("result", job.result)]))
 
 

@@ -11,20 +11,21 @@ from gitproto.errors import WrongUsage
 
 Since = Annotated[str | None, Option(metavar="WHEN", help="An age (12h, 3d) or a date (2027-01-31).")]
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_CENTURY = 36500 * 86400
 _SPAN = re.compile(r"\+?(\d{1,6}(?:\.\d+)?) ?([smhdw])", re.IGNORECASE)
 
 
 def duration(text: str) -> float:
     if span := _SPAN.fullmatch(text.strip()):
-        return float(span[1]) * _SECONDS[span[2].lower()]
+        return min(float(span[1]) * _SECONDS[span[2].lower()], _CENTURY)
     raise WrongUsage(f"{text!r} is not a length of time", "write it as 90s, 30m, 12h or 3d")
 
 
 def past(when: str) -> int:
     if _SPAN.fullmatch(when):
-        return int(time.time() - duration(when))
+        return max(int(time.time() - duration(when)), 0)
     try:
-        return int(datetime.fromisoformat(when).timestamp())
+        return max(int(datetime.fromisoformat(when).timestamp()), 0)
     except ValueError as error:
         raise WrongUsage(f"{when!r} is not an age or a date", "write it as 30m, 12h, 3d, 2w or 2027-01-31") from error
 

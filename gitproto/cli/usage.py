@@ -1,7 +1,7 @@
 from gitproto.cli.options import Json
 from gitproto.cli.output import answer, columns
 from gitproto.cli.times import Since, past
-from gitproto.harness.book import open_book
+from gitproto.harness.governor import settled_book
 from gitproto.harness.usage import usage_since
 from gitproto.settings import load_settings
 from gitproto.text import count, usd
@@ -9,7 +9,7 @@ from gitproto.text import count, usd
 
 def command(since: Since = "30d", as_json: Json = False) -> None:
     """Costs are at list prices, and notional on a subscription."""
-    with open_book() as book:
+    with settled_book() as book:
         rows, day = usage_since(book, past(since or "30d")), sum(row.usd for row in usage_since(book, past("24h")))
     total, saved, budget = sum(row.usd for row in rows), sum(row.saved for row in rows), load_settings().limits.day_usd
     cells = [(row.day, row.tier or "-", row.model, str(row.calls), str(row.failed), usd(row.usd)) for row in rows]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitproto.doctor.problem import Problem
+from gitproto.files import expanded
 from gitproto.guard.subagents import frontmatter
 from gitproto.harness.events import Event
 from gitproto.harness.routes import claude_folder, codex_folder, toml_in
@@ -91,7 +92,7 @@ class Audit:
         found = [file.resolve() for file in (*(place / name for place in places for name in names), memory, *rules)]
         found = list(dict.fromkeys(filter(Path.is_file, found)))
         for file in found:  # It grows by what each imports.
-            imported = ((file.parent / Path(name).expanduser()).resolve() for name in _IMPORT.findall(_text(file)))
+            imported = ((file.parent / expanded(name)).resolve() for name in _IMPORT.findall(_text(file)))
             found += [each for each in dict.fromkeys(imported) if each.is_file() and each not in found]
         return found
 

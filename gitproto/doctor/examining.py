@@ -15,6 +15,7 @@ from gitproto.settings import load_settings
 class Examination:
     problems: Sequence[Problem]
     always_loaded: Sequence[Loaded]
+    notes: Sequence[str]
 
 
 def examine() -> Examination:
@@ -40,4 +41,4 @@ def examine() -> Examination:
         except (GitprotoError, OSError) as error:
             if all(problem.text != str(error) for problem in problems):
                 problems.append(Problem(kind, str(error), getattr(error, "hint", "mend that")))
-    return Examination(problems, loaded)
+    return Examination(problems, loaded, list(health.notes()))

@@ -18,9 +18,9 @@ from gitproto.harness.endpoint import Server
 from gitproto.harness.events import Event
 from gitproto.harness.login import LOGIN_HINTS, billing
 from gitproto.harness.programs import find_program
-from gitproto.harness.routes import route_named
+from gitproto.harness.routes import codex_settings, route_named
 from gitproto.install.codex_hooks import OWN_HOOK, hooks_file
-from gitproto.install.installing import plugin_folder
+from gitproto.install.installing import TRUST_STEP, plugin_folder
 from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import key_files
@@ -102,9 +102,20 @@ def routes(settings: Settings) -> Iterator[Problem]:
 
 
 def own_hooks() -> Iterator[Problem]:
-    for file in filter(Path.exists, (plugin_folder() / "hooks/hooks.json", hooks_file())):
-        groups = Event.parse(file.read_bytes())["hooks"]["PreToolUse"]
-        commands = [hook["command"].text for group in groups for hook in group["hooks"]]
-        words = [word for command in filter(OWN_HOOK.search, commands) for word in shlex.split(command)]
-        if any(word.startswith("/") and not Path(word).exists() for word in words):
+    for name, file in ((Provider.CLAUDE, plugin_folder() / "hooks/hooks.json"), (Provider.CODEX, hooks_file())):
+        groups = Event.parse(file.read_bytes() if file.exists() else b"")["hooks"]["PreToolUse"]
+        ours = [
+            hook["command"].text for group in groups for hook in group["hooks"] if OWN_HOOK.search(hook["command"].text)
+        ]
+        if not ours:
+            if find_program(name):
+                yield Problem("guard", f"{name} does not have the guard", "run `gitproto install`")
+        elif any(word.startswith("/") and not Path(word).exists() for word in shlex.split(ours[0])):
             yield Problem("guard", "the guard's hook calls a program that is gone", "run `gitproto install`", str(file))
+
+
+def notes() -> Iterator[str]:
+    """What may be amiss, and cannot be told from here."""
+    trusted = Event(codex_settings())["hooks"]["state"].items()
+    if hooks_file().exists() and not any("hooks.json:pre_tool_use" in key for key, _ in trusted):
+        yield TRUST_STEP

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gitproto.environment import ssh_agent
-from gitproto.errors import Refused
+from gitproto.errors import EnvironmentFailure, Refused
 from gitproto.git.objects import FileChange
 from gitproto.git.repo import Repo
 from gitproto.git.runner import as_lines
@@ -21,6 +21,13 @@ def make_commit(repo: Repo, tree: str, parents: Sequence[str], message: str) -> 
     git = repo.git.using(**ssh_agent()) if signs else repo.git
     flags = [*(["-S"] if signs else []), *(word for parent in parents for word in ("-p", parent))]
     return git("commit-tree", *flags, tree, stdin=repo.git("stripspace", stdin=file.read_bytes()).output).text
+
+
+def require_free_index(repo: Repo) -> None:
+    if (lock := repo.git_dir / "index.lock").exists():
+        raise EnvironmentFailure(
+            f"{lock} exists", "wait for the other git command, or delete the file if none is running"
+        )
 
 
 def reset_index(repo: Repo, but: Sequence[FileChange]) -> None:

@@ -7,6 +7,7 @@ from _json import make_scanner  # `json` itself imports `re`, which takes as lon
 from gitproto.guard.triggers import has_trigger, is_on_ledger
 
 DENY = 2
+_LARGEST_PAYLOAD = 32 << 20
 _JUDGED_FIELDS = ("command", "file_path", "notebook_path", "path")
 
 
@@ -18,7 +19,10 @@ class _Decoding:
 
 def main() -> None:
     """Never returns. Whatever goes wrong after a trigger word is a denial."""
-    text, status = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff \t\r\n"), 0
+    if len(data := sys.stdin.buffer.read(_LARGEST_PAYLOAD)) == _LARGEST_PAYLOAD:
+        print(f"gitproto denies this: the call is larger than {_LARGEST_PAYLOAD >> 20} MiB.", file=sys.stderr)
+        posix._exit(DENY)
+    text, status = data.decode(errors="replace").lstrip("\ufeff \t\r\n"), 0
     try:
         payload = make_scanner(_Decoding())(text, 0)[0]  # type: ignore[arg-type]
         is_ordinary = _is_ordinary(payload)

@@ -59,6 +59,7 @@ class Book:
             raise EnvironmentFailure(f"{file} was written by a newer gitproto", "upgrade gitproto")
         if version < _VERSION:
             raise self._damaged("it is empty")
+        self._follow_clock()
 
     def close(self) -> None:
         self._db.close()
@@ -84,12 +85,15 @@ class Book:
         )
         return Booking(number, slot, route.provider, route.model, estimate, usd)
 
-    def settle(self, booking: Booking, reply: Reply) -> None:
+    def settle(self, booking: Booking, reply: Reply) -> bool:
+        """False if someone else has."""
         tokens, fault = reply.tokens, reply.failure.fault if reply.failure else ""
-        self.rows(
-            "UPDATE calls SET ended = ?, model = ?, usd = ?, input = ?, output = ?, cached = ?, fault = ? WHERE id = ?",
+        settled = self.rows(
+            "UPDATE calls SET ended = ?, model = ?, usd = ?, input = ?, output = ?, cached = ?, fault = ?"
+            " WHERE id = ? AND ended IS NULL RETURNING id",
             *(time.time(), reply.model, reply.usd, tokens.input, tokens.output, tokens.cached, fault, booking.id),
         )
+        return bool(settled)
 
     def note_free(self, route: Route, request: Request, instead_of: Route | None, tokens: Tokens, calls: int) -> None:
         now, other = time.time(), f"{instead_of.provider} {instead_of.model}" if instead_of else ""
@@ -115,6 +119,14 @@ class Book:
     def has_paid_for(self, job: str) -> bool:
         """A call that a limit ended does not count."""
         return bool(self.rows("SELECT 1 FROM calls WHERE queued = ? AND fault != ?", job, Fault.LIMIT))
+
+    def _follow_clock(self) -> None:
+        """What was recorded under a clock that ran ahead counts from now, and not until that day comes."""
+        now = time.time()
+        ahead = "SELECT 1 FROM calls WHERE started > ?1 UNION SELECT 1 FROM openings WHERE opened > ?1"
+        if self.rows(ahead, now + 60):
+            self.rows("UPDATE calls SET started = ?1, ended = min(ended, ?1) WHERE started > ?1", now)
+            self.rows("UPDATE openings SET opened = ?1, until = ?1 + until - opened WHERE opened > ?1", now)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

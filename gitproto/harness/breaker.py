@@ -9,6 +9,7 @@ from gitproto.harness.call import Failure, Fault, Reply
 from gitproto.terminal import moment, require_human
 from gitproto.text import shorten
 
+BULK_JOB = "each"
 COOL_DOWN = 3600
 _PAST_RESET_COOL_DOWN = 120
 # So many calls in a row that fail with no output, within this time, open the breaker for so long.
@@ -101,12 +102,15 @@ def _latest(book: Book) -> Opening | None:
 
 
 def _is_failing(book: Book, booking: Booking, now: float) -> bool:
-    """After a reset the earlier failures still count, so that one more is enough. Closing the breaker clears them."""
+    """After a reset the earlier failures still count, so that one more is enough. Closing the breaker clears them.
+
+    A bulk job's bad record does not count, since it is not tried again.
+    """
     [(closed,)] = book.rows("SELECT max(closed) FROM openings")
     since = 0 if _latest(book) else max(now - _STREAK_SECONDS, closed or 0)
     last = book.rows(
         "SELECT fault != '' AND output = 0 FROM calls WHERE provider = ? AND NOT is_free AND ended > ? AND fault != ?"
-        " ORDER BY id DESC LIMIT ?",
-        *(booking.provider, since, Fault.INTERRUPTED, _STREAK),
+        " AND NOT (fault = ? AND job LIKE ?) ORDER BY id DESC LIMIT ?",
+        *(booking.provider, since, Fault.INTERRUPTED, Fault.BAD_REQUEST, f"{BULK_JOB} %", _STREAK),
     )
     return len(last) == _STREAK and all(failed for (failed,) in last)

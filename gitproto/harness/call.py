@@ -1,7 +1,7 @@
 """A model call: what is asked, of whom, and what came back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -106,15 +106,24 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Reply:
-    """`usd` is None until the call is priced, unless the provider states it. `denials` are tool calls it refused."""
+    """`usd` is None until the call is priced, unless the provider states it. `denials` are tool calls it refused.
+
+    `unpriced_turns` were paid for, and are not in `tokens`.
+    """
 
     text: str = ""
     model: str = ""
     tokens: Tokens = Tokens()
     usd: float | None = None
+    unpriced_turns: int = 0
     searches: int = 0
     denials: Sequence[str] = ()
     failure: Failure | None = None
+
+
+def unless_empty(reply: Reply) -> Reply:
+    is_empty = not reply.failure and not reply.text.strip()
+    return replace(reply, failure=Failure(Fault.EMPTY, "the answer is empty")) if is_empty else reply
 
 
 class CallFailed(EnvironmentFailure):

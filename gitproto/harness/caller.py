@@ -1,29 +1,34 @@
 """Makes the calls of one job, such as a task or an answer, within that job's own limit."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from gitproto.errors import NotYet
+from gitproto.errors import GitprotoError, NotYet
 from gitproto.harness import breaker
-from gitproto.harness.book import open_book
-from gitproto.harness.call import Reply, Request, Route
+from gitproto.harness.call import CallFailed, Fault, Reply, Request, Route
+from gitproto.harness.governor import settled_book
 from gitproto.harness.runner import ask
 from gitproto.settings import Limits
 from gitproto.terminal import tell
 
+_THROTTLE_PAUSES = (20, 120)
+
 
 @dataclass(frozen=True)
 class Caller:
-    """A patient one sleeps through a usage limit, and says so to `on_pause`. Any other raises NotYet."""
+    """A patient one sleeps through a limit or throttling that ends before its deadline, and tells `on_pause`."""
 
     limits: Limits
     job: str = ""
     most_usd: float | None = None
     is_patient: bool = False
+    deadline: float = math.inf
     on_pause: Callable[[str], object] = tell
 
     def ask(self, routes: Sequence[Route], request: Request) -> Reply:
+        pauses = list(_THROTTLE_PAUSES if self.is_patient else ())
         while True:
             left = None if self.most_usd is None else self.most_usd - self.spent()
             try:
@@ -32,9 +37,15 @@ class Caller:
                 if not self.is_patient or not pause.until:
                     raise
                 self.pause(pause, pause.until)
+            except CallFailed as error:
+                if error.fault is not Fault.THROTTLED or not pauses:
+                    raise
+                self.pause(error, time.time() + pauses.pop(0))
 
-    def pause(self, cause: NotYet, until: float) -> None:
+    def pause(self, cause: GitprotoError, until: float) -> None:
         """By the wall clock, which goes on while the machine sleeps, or until the human closes the breaker."""
+        if until > self.deadline:
+            raise cause
         self.on_pause(f"Paused, with nothing lost: {cause.message}")
         was_open = bool(breaker.open_now())
         while (left := until - time.time()) > 0 and (not was_open or breaker.open_now()):
@@ -42,5 +53,5 @@ class Caller:
         self.on_pause("Going on.")
 
     def spent(self) -> float:
-        with open_book() as book:
+        with settled_book() as book:
             return book.spent_on(self.job)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from gitproto.folders import private_folders
 from gitproto.harness.call import Access, Failure, Fault, Reply, Request, Route, Tokens
 from gitproto.harness.events import Event, events_in
 from gitproto.harness.limits import read_failure
@@ -35,7 +36,11 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
     else:
         # In the folder itself Codex would load its instructions, skills and MCP servers, whatever the sandbox.
         (folder := scratch / "empty").mkdir()
-        words += ["--sandbox", "read-only", "--ignore-rules"]
+        words += ["--ignore-rules"]
+        words += ["--disable", "shell_tool", "--disable", "view_image"] if request.access is Access.NONE else []
+        # A read-only sandbox, in which keys and the other side's first answer cannot be read.
+        hidden = {str(place): "deny" for place in private_folders() if place.exists()}
+        settings |= {"default_permissions": "gitproto", "permissions.gitproto.filesystem": {":root": "read", **hidden}}
         settings |= {"project_doc_max_bytes": 0, "skills.include_instructions": False, "project_root_markers": []}
         settings |= {f"mcp_servers.{name}.enabled": False for name, _ in Event(codex_settings())["mcp_servers"].items()}
     if request.instructions:
@@ -56,7 +61,7 @@ def framed(request: Request) -> str:
 
 def read(lines: Iterable[bytes]) -> Reply | None:
     """None if it printed no sign of a call. Errors come in runs that succeed too, so only a turn's end counts."""
-    text, tokens, searches, has_begun = "", Tokens(), 0, False
+    text, tokens, searches, commands, has_begun = "", Tokens(), 0, 0, False
     failure: Failure | None = Failure(Fault.INTERRUPTED, "it ended in the middle of its turn")
     for event in events_in(lines):
         kind, item, usage = event["type"].text, event["item"], event["usage"]
@@ -65,12 +70,15 @@ def read(lines: Iterable[bytes]) -> Reply | None:
             text = item["text"].text
         elif kind == "item.completed":
             searches += item["type"].text == "web_search"
+            commands += item["type"].text in ("command_execution", "file_change")
         elif kind == "turn.completed":
             failure = None
             tokens += Tokens(*(usage[f"{name}_tokens"].count for name in ("input", "output", "cached_input")))
         elif kind == "turn.failed":
             failure = read_failure(event["error"]["message"].text, time.time())
-    return Reply(text, tokens=tokens, searches=searches, failure=failure) if has_begun else None
+    # A turn that fails states no usage, however much it had done.
+    reply = Reply(text, tokens=tokens, unpriced_turns=commands if failure else 0, searches=searches, failure=failure)
+    return reply if has_begun else None
 
 
 def _guard() -> dict[str, object]:

@@ -118,7 +118,9 @@ def _token(route: Route) -> str:
     if not token or not (token.isascii() and token.isprintable()):
         source = endpoint.token_file or endpoint.token_env
         raise WrongUsage(f"{source} holds no token for the route {route.name}", f"set it, or {hint}")
-    if route.is_free and (token.startswith("sk-ant-") or token in map(os.environ.get, _PAID_CREDENTIALS)):
+    if route.is_free and (
+        token.startswith(("sk-ant-", "sk-proj-", "sk-svcacct-")) or token in map(os.environ.get, _PAID_CREDENTIALS)
+    ):
         raise WrongUsage(f"the free route {route.name} would be sent a paid credential", f"give it its own: {hint}")
     return token
 
@@ -129,4 +131,8 @@ def _proxy_for(url: str) -> str | None:
         return None
     from urllib.request import getproxies, proxy_bypass
 
-    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    if proxy_bypass(parts.netloc) or not (proxy := getproxies().get(parts.scheme)):
+        return None
+    if "://" in proxy and not proxy.lower().startswith(("http://", "https://")):
+        raise WrongUsage(f"{parts.scheme}_proxy is not an HTTP proxy", f"list {parts.hostname} in no_proxy")
+    return proxy if "://" in proxy else f"http://{proxy}"

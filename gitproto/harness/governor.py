@@ -1,7 +1,8 @@
 """The rules that every paid call passes: the cost cap, the breaker, a slot and the budget."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from gitproto.errors import NotYet, Refused
@@ -12,7 +13,7 @@ from gitproto.harness.call import Failure, Fault, Provider, Reply, Request, Rout
 from gitproto.harness.limits import read_failure
 from gitproto.harness.prices import estimate, price
 from gitproto.harness.process import Ending, was_killed
-from gitproto.harness.slots import Slot, free_slot, slot_names
+from gitproto.harness.slots import Slot, free_slot, is_taken, slot_names
 from gitproto.settings import Limits
 from gitproto.terminal import moment, tell
 from gitproto.text import count, usd
@@ -38,7 +39,10 @@ def governed(limits: Limits, route: Route, request: Request, perform: Callable[[
                     except BaseException:
                         _settle(book, booking, read_transcript(booking, _INTERRUPTED))
                         raise
-                    return _settle(book, booking, reply)
+                    reply = _settle(book, booking, reply)
+                    if (reply.usd or 0) > booking.usd and not reply.failure:
+                        tell(f"warning: {route.name} cost {usd(reply.usd or 0)}, over this call's {usd(booking.usd)}.")
+                    return reply
             if not has_told:
                 busy = f"{count(limits.slots, 'paid call')} at most may run at once"
                 tell(f"Waiting for a slot: {'one call goes first after a limit' if slot else busy}.")
@@ -47,11 +51,24 @@ def governed(limits: Limits, route: Route, request: Request, perform: Callable[[
             breaker.require_closed(book)
 
 
+@contextmanager
+def settled_book() -> Iterator[Book]:
+    """For reading what was spent: a call whose runner was killed no longer counts at its reservation."""
+    with open_book() as book:
+        _settle_abandoned(book, None)
+        yield book
+
+
+def _settle_abandoned(book: Book, held: Slot | None) -> None:
+    for booking in book.running():
+        if (held and held.covers(booking.slot)) or not is_taken(booking.slot):
+            _settle(book, booking, read_transcript(booking, _INTERRUPTED))
+
+
 def read_transcript(booking: Booking, ending: Ending) -> Reply:
     reply: Reply | None = None
-    if booking.transcript.exists():
-        with booking.transcript.open("rb") as lines:
-            reply = (claude if booking.provider is Provider.CLAUDE else codex).read(lines)
+    with suppress(FileNotFoundError), booking.transcript.open("rb") as lines:
+        reply = (claude if booking.provider is Provider.CLAUDE else codex).read(lines)
     if reply and not (reply.failure and reply.failure.fault is Fault.INTERRUPTED):
         return reply
     if ending.status is None:
@@ -68,9 +85,7 @@ def read_transcript(booking: Booking, ending: Ending) -> Reply:
 def _admit(
     book: Book, limits: Limits, slot: Slot, route: Route, request: Request, expected: float, cap: float
 ) -> Booking | None:
-    for abandoned in book.running():
-        if slot.covers(abandoned.slot):
-            _settle(book, abandoned, read_transcript(abandoned, _INTERRUPTED))
+    _settle_abandoned(book, slot)
     with book.transaction():
         breaker.require_closed(book)
         if not slot.is_borrowed and breaker.awaits_trial(book):
@@ -89,12 +104,12 @@ def _settle(book: Book, booking: Booking, reply: Reply) -> Reply:
     if cost is None:
         cost = price(booking.provider, booking.model).of(reply.tokens)
         # Nothing says what a request cost that was cut off, or whose server states no usage.
-        if reply.failure.fault in (Fault.TIMEOUT, Fault.INTERRUPTED) if reply.failure else not cost:
-            cost += booking.estimate
+        is_unknown = reply.failure.fault in (Fault.TIMEOUT, Fault.INTERRUPTED) if reply.failure else not cost
+        cost += booking.estimate * (is_unknown + reply.unpriced_turns)
     reply = replace(reply, model=model or booking.provider, usd=cost)
     with book.transaction():
-        book.settle(booking, reply)
-        breaker.note_end(book, booking, reply)
+        if book.settle(booking, reply):
+            breaker.note_end(book, booking, reply)
     booking.transcript.unlink(missing_ok=True)
     return reply
 

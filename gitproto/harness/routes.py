@@ -10,6 +10,7 @@ from gitproto.harness.call import Provider, Route, Tier
 from gitproto.settings import Settings
 
 CLAUDE_ALIASES = ("fable", "opus", "sonnet", "haiku")
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]{2,39}\])(?::\d{1,5})?(?:/[^\s?#]*)?")
 _MODEL = re.compile(r"\w[\w.:/@\[\]-]{0,199}")
 
 
@@ -26,8 +27,8 @@ def routes_for(settings: Settings, tier: Tier | None, model: str | None = None) 
 
 def route_named(settings: Settings, name: str) -> Route:
     if endpoint := settings.routes.get(name):
-        if not endpoint.model or not re.match(r"https?://[^/]", endpoint.url):
-            raise WrongUsage(f"the route {name} needs a model and an http(s) url", f"mend it in {settings_file()}")
+        if not endpoint.model or not _URL.fullmatch(endpoint.url):
+            raise WrongUsage(f"the route {name} needs a model and an http(s) url with no password", "mend the route")
         return Route(name, Provider.ENDPOINT, endpoint.model, endpoint)
     vendor, _, model = name.partition(":")
     lower = name.lower()

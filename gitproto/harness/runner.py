@@ -11,7 +11,7 @@ from gitproto.errors import EnvironmentFailure, WrongUsage
 from gitproto.folders import settings_file
 from gitproto.harness import breaker, claude, codex
 from gitproto.harness.book import Booking, open_book
-from gitproto.harness.call import CallFailed, Failure, Fault, Provider, Reply, Request, Route, Tokens
+from gitproto.harness.call import CallFailed, Failure, Fault, Provider, Reply, Request, Route, Tokens, unless_empty
 from gitproto.harness.governor import governed, read_transcript
 from gitproto.harness.login import LOGIN_HINTS
 from gitproto.harness.process import Launch, run_process
@@ -32,9 +32,8 @@ _HINTS = {
 def ask(limits: Limits, routes: Sequence[Route], request: Request) -> Reply:
     """The answer of the first route that is up. A free route that fails gives way to the next; a paid one does not."""
     for route, following in zip(routes, [*routes[1:], None], strict=True):
-        reply = _ask_free(limits, route, request) if route.is_free else _ask_paid(limits, route, request)
-        failure = reply.failure or (None if reply.text.strip() else Failure(Fault.EMPTY, "the answer is empty"))
-        if failure is None:
+        reply = unless_empty((_ask_free if route.is_free else _ask_paid)(limits, route, request))
+        if (failure := reply.failure) is None:
             if route.is_free:
                 note_free(routes, route, request, reply.tokens)
             return reply
@@ -46,6 +45,8 @@ def ask(limits: Limits, routes: Sequence[Route], request: Request) -> Reply:
     if failure.fault is Fault.LIMIT and not route.is_free and (opening := breaker.open_now()):
         raise opening.refusal()
     hints = _HINTS | {Fault.LOGIN: LOGIN_HINTS[route.provider]}
+    if request.most_usd is not None and request.most_usd < limits.call_usd:
+        hints[Fault.CAP] = "the job's own limit is used up; run it again with a higher one"
     raise CallFailed(route, failure, hints.get(failure.fault, "mend that before you try again"))
 
 

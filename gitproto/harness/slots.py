@@ -36,7 +36,7 @@ def slot_names(book: Book, slots: int) -> list[str]:
     """The slots to choose from. Inside a call that is only the caller's own, lent to one child at a time."""
     parent = os.environ.get(CALL, "").rpartition(" ")[2].partition("@")[0]
     for booking in book.running():
-        if str(booking.id) == parent and is_locked(_file(booking.slot)):
+        if str(booking.id) == parent and is_taken(booking.slot):
             if booking.slot.count(_BORROWED) == _DEEPEST:
                 raise Refused(f"model calls are nested more than {_DEEPEST} deep", "do this step yourself")
             return [booking.slot + _BORROWED]
@@ -53,13 +53,17 @@ def free_slot(names: Sequence[str]) -> Iterator[Slot | None]:
         os.close(low)
         try:
             # A borrower may outlive the call that lent it the slot.
-            if not any(is_locked(_file(name + _BORROWED * depth)) for depth in range(1, _DEEPEST + 1)):
+            if not any(is_taken(name + _BORROWED * depth) for depth in range(1, _DEEPEST + 1)):
                 yield Slot(name, descriptor)
                 return
         finally:
             fcntl.flock(descriptor, fcntl.LOCK_UN)  # Also for a server that the call left running.
             os.close(descriptor)
     yield None
+
+
+def is_taken(name: str) -> bool:
+    return is_locked(_file(name))
 
 
 def _file(name: str) -> Path:

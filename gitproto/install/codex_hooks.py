@@ -7,6 +7,7 @@ from typing import Any
 
 from gitproto.errors import Refused
 from gitproto.files import replace_file
+from gitproto.harness.events import Event
 from gitproto.harness.routes import codex_folder
 from gitproto.install.manifest import Manifest
 from gitproto.launcher import agent_hooks
@@ -24,12 +25,13 @@ def read_hooks(file: Path) -> dict[str, Any]:
 
 
 def add_hooks(manifest: Manifest) -> None:
-    """Ours go last, since Codex remembers a trusted hook by its position."""
+    """Ours go last, and then stay where they are, since Codex remembers a trusted hook by its position."""
     file = hooks_file()
-    document = read_hooks(file)
+    document, present = read_hooks(file), Event.parse(file.read_bytes() if file.exists() else b"")["hooks"]
     for event, groups in agent_hooks("PreToolUse", "SessionStart").items():
         groups[0]["hooks"][0].pop("onFailure", None)
-        document.setdefault("hooks", {}).setdefault(event, []).extend(groups)
+        is_ours = [any(OWN_HOOK.search(hook["command"].text) for hook in group["hooks"]) for group in present[event]]
+        document.setdefault("hooks", {}).setdefault(event, []).insert([*is_ours, True].index(True), groups[0])
     manifest.make_room(file)
     manifest.before.setdefault(str(file), file.read_bytes().decode() if file.exists() else None)
     manifest.save()

@@ -44,10 +44,10 @@ def install(agents: Sequence[Provider]) -> Installed:
     if Provider.CLAUDE in agents:
         files |= _plugin(plugin_folder())
     for path, data in files.items():
-        if manifest.is_users(path) and path.read_bytes() != data:
-            kept.append(path)
-        else:
+        if not manifest.is_users(path):
             manifest.write(path, data, 0o755 if data.startswith(b"#!") else 0o644)
+        elif path.read_bytes() != data:
+            kept.append(path)
     if Provider.CODEX in agents:
         add_hooks(manifest)
     for path in map(Path, list(manifest.files)):

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from gitproto import terminal
 from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
 from gitproto.errors import Refused
-from gitproto.files import locked, replace_file
+from gitproto.files import expanded, locked, replace_file
 from gitproto.folders import keys_folder, settings_file
 from gitproto.ledger.key import ED25519, PROJECT_ROLES, Role
 from gitproto.ledger.policy import Policy
@@ -134,7 +134,7 @@ def key_files(role: Role, handed: bool = True) -> Iterator[KeyFile]:
 
 
 def _named_key() -> KeyFile | None:
-    return KeyFile.read(Path(name).expanduser()) if (name := withheld().get(KEY)) else None
+    return KeyFile.read(expanded(name)) if (name := withheld().get(KEY)) else None
 
 
 def _lent_key() -> KeyFile | None:

@@ -14,12 +14,17 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from gitproto import terminal
 from gitproto.environment import ssh_agent
 from gitproto.errors import Refused, WrongUsage
+from gitproto.files import expanded
 from gitproto.ledger import sshsig
 from gitproto.ledger.key import ED25519, PublicKey, Role, split_fields
 from gitproto.settings import load_settings
 
 _OPENSSH_PRIVATE = "-----BEGIN OPENSSH PRIVATE KEY-----"
 _LARGEST_KEY_FILE = 1 << 16
+
+
+class WrongPassphrase(Refused):
+    """Not the same as having no key."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class KeyFile:
 
     def signer(self, role: Role, passphrase: bytes | None = None) -> Signer:
         if not self.private:
-            return self.outside_signer(role, ssh_agent(), str(Path(load_settings().keys.program).expanduser()))
+            return self.outside_signer(role, ssh_agent(), str(expanded(load_settings().keys.program)))
         if self.key.kind != ED25519:
             self._require_unlockable(role)
             return self.outside_signer(role, ssh_agent())
@@ -80,7 +85,7 @@ class KeyFile:
             return serialization.load_ssh_private_key(self.private.encode(), passphrase if self.is_encrypted else None)
         except (ValueError, TypeError) as error:
             if self.is_encrypted:
-                raise Refused(
+                raise WrongPassphrase(
                     f"wrong passphrase for {self.path}", "run the command again; nothing was changed"
                 ) from error
             raise WrongUsage(f"the key {self.path} is damaged: {error}", "restore it, or name another") from error

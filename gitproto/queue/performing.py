@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
@@ -18,9 +19,9 @@ from queue import SimpleQueue
 from gitproto.errors import GitprotoError, NotYet, Refused, WrongUsage
 from gitproto.files import replace_file
 from gitproto.folders import worktrees_folder
-from gitproto.harness.book import open_book
 from gitproto.harness.call import Tier
 from gitproto.harness.caller import Caller
+from gitproto.harness.governor import settled_book
 from gitproto.harness.order import Order, run_once, run_records
 from gitproto.queue.job import Job, Kind, Outcome, job_folder
 from gitproto.settings import Settings, load_settings
@@ -62,7 +63,7 @@ class _Performance:
         except OSError as error:
             is_done, result = False, str(error)
         outcome = Outcome(is_done, result)
-        with suppress(GitprotoError), open_book() as book:
+        with suppress(GitprotoError), settled_book() as book:
             cost, cut_off = book.queued(self._name)
             note = f"paid calls that were cut off by a kill, and made again: {cut_off}" if cut_off and is_done else ""
             outcome = replace(outcome, usd=cost, note=note)
@@ -100,7 +101,7 @@ class _Performance:
             out = Path(options["out"]) if "out" in options else None
             tally = run_records(settings, order, Path(options["each"]), out, options.get("max_paid", 0))
             return f"{tally}, in {tally.out}"
-        with open_book() as book:
+        with settled_book() as book:
             if book.has_paid_for(self._name):
                 hint = f"see what it did, and `gitproto queue retry {self._name}` if it is to be paid for again"
                 raise Refused("it was cut off after its paid call had started, and was not repeated", hint)
@@ -109,9 +110,8 @@ class _Performance:
 
     def _loop(self, settings: Settings, caller: Caller) -> str:
         from gitproto.agents.loop import hire, run_loop
-        from gitproto.agents.reviewer import Reviewer, reviewer_routes
+        from gitproto.agents.reviewer import reviewer_with
         from gitproto.git.worktree import add_worktree, remove_worktree
-        from gitproto.harness.login import require_login
         from gitproto.ledger.key import PublicKey, Role
         from gitproto.ledger.signing import Signer
         from gitproto.task.presence import watcher_of
@@ -120,9 +120,8 @@ class _Performance:
         job, home = self._job, ledger_here()
         crew = hire(settings, job.options.get("worker"), job.options.get("reviewer"))
         if self._key and home.policy.role_of(key := PublicKey.parse(self._key)) is Role.REVIEWER:
-            routes = reviewer_routes(settings, job.options.get("reviewer"), crew.worker[0])
-            require_login(routes[0])
-            crew = replace(crew, reviewer=Reviewer(Signer(Role.REVIEWER, key, self._sign), routes))
+            signer = partial(Signer, Role.REVIEWER, key, self._sign)
+            crew = replace(crew, reviewer=reviewer_with(settings, signer, job.options.get("reviewer"), crew.worker[0]))
         elif not watcher_of(home.repo):
             hint = f"start `gitproto queue work` at a terminal, then `gitproto queue retry {self._name}`"
             raise Refused("the worker has no unlocked reviewer key for this repository", hint)

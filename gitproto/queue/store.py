@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from urllib.parse import quote
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 from dbos import error as dbos_errors
@@ -14,7 +15,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from gitproto.errors import EnvironmentFailure, Refused, WrongUsage
 from gitproto.files import locked
 from gitproto.folders import queue_file, settings_file, state_folder
-from gitproto.queue.job import Job, JobState, Outcome
+from gitproto.harness.governor import settled_book
+from gitproto.queue.job import Job, JobState, Outcome, machine_id
+from gitproto.queue.presence import shift_post
 from gitproto.settings import Settings
 from gitproto.text import one_line, some
 
@@ -36,6 +39,7 @@ class Listed:
     folder: str
     machine: str
     work: str
+    ended: float = 0
     result: str = ""
     usd: float = 0
     note: str = ""
@@ -54,7 +58,7 @@ def database(settings: Settings) -> Iterator[str]:
         with locked(state_folder() / "queue.lock"):
             if not url:
                 queue_file().touch(0o600)
-            DBOS.migrate(url := url or f"sqlite:///{queue_file()}")
+            DBOS.migrate(url := url or f"sqlite:///{quote(str(queue_file()))}")
         yield url
     except (SQLAlchemyError, dbos_errors.DBOSException) as error:
         cause = one_line(str(getattr(error, "orig", None) or type(error).__name__))[:300]
@@ -95,6 +99,10 @@ class Store:
     def retry(self, name: str) -> str:
         if (job := self.job(name)).state not in (JobState.NEEDS_HUMAN, JobState.CANCELLED):
             raise Refused(f"{job.id} is {job.state}", "only a job that needs the human, or was cancelled, is retried")
+        if later := [each for each in self.jobs(job.added - 1) if each.work == job.work and each.added > job.added]:
+            raise Refused(
+                f"{job.id} was retried already, as {later[-1].id}", f"see `gitproto queue show {later[-1].id}`"
+            )
         return self.add(replace(_job_of(self._named(job.id)), due=0))
 
     def _named(self, name: str) -> WorkflowStatus:
@@ -110,17 +118,21 @@ class Store:
         listed = Listed(
             status.workflow_id, job.kind, JobState.QUEUED, job.prompt, added, job.due, job.folder, machine, job.work
         )
+        listed = replace(listed, ended=(status.completed_at or 0) / 1000)
         if status.status == "SUCCESS":
             ended = Outcome(**(status.output or {}))
             state = JobState.DONE if ended.is_done else JobState.NEEDS_HUMAN
             return replace(listed, state=state, result=ended.result, usd=ended.usd, note=ended.note)
+        if status.status == "PENDING" and machine == machine_id() and shift_post().notice() is None:
+            return replace(listed, state=JobState.PAUSED, result="its worker has stopped")
         if status.status == "PENDING":
             doing = str(self._client.get_event(status.workflow_id, PROGRESS, 0) or "")
             return replace(
                 listed, state=JobState.PAUSED if doing.startswith("Paused") else JobState.RUNNING, result=doing
             )
         if status.status == "CANCELLED":
-            return replace(listed, state=JobState.CANCELLED)
+            with settled_book() as book:
+                return replace(listed, state=JobState.CANCELLED, usd=book.queued(listed.id)[0])
         if status.status in _UNFINISHED:
             return listed
         return replace(

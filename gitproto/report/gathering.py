@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from gitproto.errors import GitprotoError
 from gitproto.folders import queue_file
 from gitproto.git.repo import Repo
-from gitproto.harness.book import open_book
 from gitproto.harness.breaker import Opening, openings_since
+from gitproto.harness.governor import settled_book
 from gitproto.harness.usage import Usage, usage_since
 from gitproto.ledger.ledger import open_ledger
 from gitproto.ledger.pin import pinned_repositories, read_pin
@@ -23,6 +23,9 @@ from gitproto.text import count, shorten
 
 if TYPE_CHECKING:
     from gitproto.queue.store import Listed
+
+# A job that needs the human is listed for so long, whatever the report's own period.
+_NEEDS_KEPT = 14 * 86400
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,13 @@ def gather(settings: Settings, since: int, is_detailed: bool) -> Report:
     limits: list[Opening] = []
     usage: list[Usage] = []
     try:
-        jobs = _jobs(settings, since)
+        jobs = _jobs(settings, min(since, int(time.time()) - _NEEDS_KEPT))
+        needs += _needs_of(jobs)
+        jobs = [job for job in jobs if not job.ended or job.ended >= since]
     except GitprotoError as error:
         needs.append(Need("queue", error.message, error.hint))
     try:
-        with open_book() as book:
+        with settled_book() as book:
             limits, usage = openings_since(book, since), usage_since(book, since)
     except GitprotoError as error:
         needs.append(Need("spending", error.message, error.hint))
@@ -62,7 +67,7 @@ def gather(settings: Settings, since: int, is_detailed: bool) -> Report:
     here = _pinned([Path.cwd()])
     repos = _pinned(loops if here else pinned_repositories()) | here
     projects = [_project(repo, since, is_detailed) for repo in repos.values()]
-    return Report(since, int(time.time()), [*needs, *_needs_of(jobs)], projects, jobs, limits, usage)
+    return Report(since, int(time.time()), needs, projects, jobs, limits, usage)
 
 
 def _jobs(settings: Settings, since: int) -> list["Listed"]:

@@ -9,7 +9,8 @@ from gitproto.ledger.entry import Entry, Event
 from gitproto.ledger.violation import PRECONDITIONS, Code, Violation
 from gitproto.task.chronicle import Line, chronicle
 from gitproto.task.labels import Label
-from gitproto.task.protocol import TaskLedger
+from gitproto.task.presence import reviewer_news
+from gitproto.task.protocol import TaskLedger, awaiting_review
 from gitproto.task.shell import Outcome
 from gitproto.task.state import Finding, State, Task
 from gitproto.text import shorten
@@ -97,7 +98,9 @@ def project_report(ledger: TaskLedger, since: int, is_detailed: bool) -> Project
         if task.state is State.REJECTED
     ]
     waivers = [line for line in everything if line.event == Event.WAIVE and not line.void]
-    return Project(str(ledger.repo.top), [*_rollback_requests(ledger), *needs, *rejected], stories, waivers)
+    return Project(
+        str(ledger.repo.top), [*_rollback_requests(ledger), *needs, *rejected, *_unreviewed(ledger)], stories, waivers
+    )
 
 
 def _void_entries(ledger: TaskLedger) -> Iterator[tuple[Entry, list[Violation]]]:
@@ -125,6 +128,12 @@ def _rollback_requests(ledger: TaskLedger) -> Iterator[Need]:
             if entry.event == Event.ROLLBACK_REQUEST:
                 text = f"to {entry.one('Checkpoint')[:12]}: {shorten(ledger.body(entry.id), 200)}"
                 yield Need("rollback request", text, "gitproto rollback confirm")
+
+
+def _unreviewed(ledger: TaskLedger) -> Iterator[Need]:
+    for task in awaiting_review(ledger):
+        if news := reviewer_news(ledger.repo, task.submission.entry):
+            yield Need("no verdict", f"{task.id}: {news}", f"gitproto review auto --task {task.id}")
 
 
 def _story(ledger: TaskLedger, task: Task, timeline: Sequence[Line], forged: list[Approval]) -> Story:

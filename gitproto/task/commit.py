@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gitproto.errors import Refused
-from gitproto.git.committing import make_commit, reset_index
+from gitproto.git.committing import make_commit, require_free_index, reset_index
 from gitproto.git.objects import FileChange
 from gitproto.git.repo import Repo
 from gitproto.git.scratch import open_scratch
@@ -58,6 +58,7 @@ def commit(ledger: TaskLedger, task_name: str | None, message: str) -> Committed
     checkpoint = _submitted_checkpoint(ledger, task)
     _require_own_commits(repo, task, checkpoint, now, base)
 
+    require_free_index(repo)
     new = make_commit(repo, tree, base.commits, message)
     keep_snapshot(repo, now)
     repo.move_head(now.head, new, f"gitproto commit: {task.id}")

@@ -8,6 +8,7 @@ import pytest
 
 from tests.rig.models import steps, usage_limit
 from tests.rig.replies import crew, filled, role_of
+from tests.rig.world import until
 
 LOOP = ("loop", "Write the file", "--worker", "sonnet", "--reviewer", "codex")
 
@@ -47,8 +48,9 @@ def test_killed_at_each_step_it_resumes(agent, server):
         return script(request)
 
     server.script = killing
-    while (loop := agent.spawn(*LOOP, key="reviewer")).finish().status == -signal.SIGKILL:
+    while (loop := agent.spawn(*LOOP, "--max-cost", "2.5", key="reviewer")).finish().status == -signal.SIGKILL:
         agent.run("verify")
+        until(lambda: not any(row["unsettled"] for row in agent.run("usage", "--json").json["rows"]))
     assert len(killed) >= 7
     calls = len(server.requests)
     agent.git("reset", "-q", "HEAD~")  # As if it was killed between the approval and the commit.
@@ -122,3 +124,15 @@ def test_a_detached_loop_uses_the_reviewer_that_is_watching(agent, server):
     finally:
         agent.run("review", "stop")
     assert_committed(agent)
+
+
+def test_it_commits_nothing_of_the_users_and_an_old_goal_starts_anew(agent, server):
+    server.script = crew(agent.path, good_from=1)
+    agent.write({"mine.txt": "private"})
+    assert "your own changes too: mine.txt" in agent.reviewer(*LOOP, exit=1).err
+    agent.write({"mine.txt": None})
+    first = agent.reviewer(*LOOP, "--json").json["task"]
+    agent.push()
+    agent.commit({"round-1.txt": "broken again"})
+    agent.human("waive", "-m", "Mine")
+    assert agent.reviewer(*LOOP, "--json").json["task"] != first

@@ -208,7 +208,7 @@ def test_the_protocol_has_the_last_word(agent, server):
     news = re.search(r"<since-last-round-\w+>(.*)</since", server.requests[1].prompt, re.DOTALL)[1]
     assert "+second" in news and "new.txt" not in news
     agent.edit(1, "fixed").submit()
-    server.script = lambda request: opinion(request, "needs-fix", false_claim="No test was added.")
+    server.script = lambda request: opinion(request, "reject", false_claim="No test was added.")
     assert "is REJECTED in round 1" in auto(agent).out
 
 
@@ -248,3 +248,17 @@ def test_the_default_reviewer_is_the_plan_tier_when_no_other_vendor_is_set_up(ag
     assert "no reviewer key" in agent.run("review", "auto", exit=1).err
     agent.run("review", "auto", GITPROTO_KEY=str(sandbox.key("reviewer")))
     assert "fable" in server.requests[0].model
+
+
+def test_two_reviewers_pay_for_one_review(agent, server):
+    agent.submit({"new.txt": "new"})
+    server.script = lambda request: (time.sleep(1), opinion(request))[1]
+    both = [agent.spawn("review", "auto", key="reviewer") for _ in range(2)]
+    assert all("is APPROVED" in each.finish().out for each in both)
+    assert len(server.requests) == 1
+
+
+def test_a_limit_does_not_keep_a_watcher_past_its_time(agent, server):
+    agent.submit({"new.txt": "new"})
+    server.script = lambda _: usage_limit(time.time() + 86400)
+    assert "No verdict" in agent.reviewer("review", "auto", "--watch", "--for", "2s").err

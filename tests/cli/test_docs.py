@@ -69,9 +69,14 @@ def test_what_a_page_names_exists(page):
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("gitproto ro", ["rollback", "route"]), ("gitproto review a", ["approve", "auto"]), ("gitproto run --ti", ["--tier"])],
+    [
+        ("gitproto ro", ["rollback", "route"]),
+        ("gitproto review a", ["approve", "auto"]),
+        ("gitproto run --ti", ["--tier"]),
+    ],
 )
 def test_completion_in_bash(here, line, offered):
     source = here.call("bash", "-c", "gitproto --show-completion; true").out
-    script = f'{source}\nCOMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; _gitproto_completion gitproto; echo "${{COMPREPLY[@]}}"'
+    typed = f"COMP_WORDS=({line}); COMP_CWORD={line.count(' ')}"
+    script = f"{source}\n{typed}; _gitproto_completion gitproto; echo ${{COMPREPLY[@]}}"
     assert here.call("bash", "-c", script).out.split() == offered

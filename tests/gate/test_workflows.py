@@ -12,7 +12,7 @@ def judged(ran, workflow):
     assert (workflow.refusal or "") in ran.err
 
 
-def by_ci(repo, workflow, args):
+def ci_clone(repo, args):
     """A fresh clone with no pin, no snapshots, and no objects but those of the remote and the pushed commits."""
     source, _, target = args[-1].partition(":")
     branch = target.removeprefix("refs/heads/") or repo.git("branch", "--show-current")
@@ -20,13 +20,18 @@ def by_ci(repo, workflow, args):
     repo.git("update-ref", "refs/heads/proposed", repo.git("rev-parse", source))
     ci = repo.world.clone()
     ci.git("fetch", "-q", repo.path.as_uri(), "proposed:proposed", "--no-tags")
-    command = ("gate", "range", f"{old}..proposed", "--root", repo.root)
+    repo.git("update-ref", "-d", "refs/heads/proposed")
+    return ci, f"{old}..proposed"
+
+
+def by_ci(repo, workflow, args):
+    ci, revisions = ci_clone(repo, args)
+    command = ("gate", "range", revisions, "--root", repo.root)
     if workflow.needs_snapshots:
         assert "sync --snapshots" in ci.run(*command, exit=1).err
         repo.run("sync", "--snapshots")
         ci.git("fetch", "-q", "origin", "refs/gitproto/submitted/*:refs/gitproto/submitted/*")
     judged(ci.run(*command, exit=None), workflow)
-    repo.git("update-ref", "-d", "refs/heads/proposed")
 
 
 @pytest.mark.parametrize("git", ["system", "current"])

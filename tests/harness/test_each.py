@@ -129,3 +129,31 @@ def test_it_pays_during_an_outage_and_says_so(here, server):
     posts(here, 2)
     assert "Paying while the free route is down" in here.run(*EACH, "posts.txt", "Rate", "--max-paid", "1").err
     assert all("haiku" in row["model"] for row in results(here))
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (",text\n0,a\n1,b\n", ["a", "b"]),
+        ("text\na\nb; c\nd\n", ["a", "b; c", "d"]),
+        ("text\na\nb|c\nd\ne|f\n", ["a", "b|c", "d", "e|f"]),
+    ],
+)
+def test_no_row_is_taken_for_a_title_or_split_by_chance(here, content, texts):
+    here.write({"posts.csv": content})
+    here.run(*EACH, "posts.csv", "{{text}}")
+    assert [row["record"]["text"] for row in results(here)] == texts
+
+
+def test_bad_records_on_a_paid_route_do_not_open_the_breaker(here, server):
+    here.settings(f'[routes.api]\nurl = "{server.url}/v1"\nmodel = "gpt-5.5"')
+    server.script = lambda _: Error(400, "too long")
+    posts(here, 7)
+    assert "7 errors" in here.run("run", "--model", "api", "--each", "posts.txt", "Rate", "--max-paid", "1", exit=1).err
+    here.run("breaker")
+
+
+def test_what_waiting_cannot_mend_stops_it(here, server):
+    server.script = lambda _: Error(401, "wrong token")
+    posts(here, 2)
+    assert "wrong token" in here.run(*EACH, "posts.txt", "Rate", exit=3).err

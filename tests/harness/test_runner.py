@@ -140,7 +140,7 @@ def test_a_free_route_is_used_first_and_gets_no_paid_credential(here, server):
     assert {each.api for each in server.requests} == {"chat"}
     assert not any("dummy" in str(each.headers) for each in server.requests)
     assert here.run("usage", "--json").json["saved"] > 0
-    refused = here.run("route", "add", "two", f"{server.url}/v1", "--token-env", "OPENAI_API_KEY", exit=2)
+    refused = here.run("route", "add", "two", f"{server.url}/v1", "--free", "--token-env", "OPENAI_API_KEY", exit=2)
     assert "would be sent a paid credential" in refused.err
     here.run("route", "remove", "desk")
     assert [row["route"] for row in here.run("route", "list", "--json").json] == ["fable", "sonnet", "haiku"]
@@ -173,3 +173,24 @@ def test_a_paid_endpoint_is_priced_and_governed(here, server):
     assert server.requests[0].headers["Authorization"] == "Bearer t"
     server.script = lambda _: Error(429, "You exceeded your current quota", more={"code": "insufficient_quota"})
     here.run("run", "--model", "api", "Hello", exit=75, TOKEN="t")
+
+
+def test_codex_cannot_read_the_keys_and_in_bulk_has_no_shell(repo, server):
+    server.serve(repo).run("run", "--tier", "bulk", "--model", "codex", "Hello")
+    assert "exec_command" not in server.requests[0].tools
+    server.script = steps(f"cat {repo.home}/.local/share/gitproto/keys/worker {repo.path}/notes.txt")
+    repo.run("run", "--tier", "plan", "--model", "codex", "Read")
+    assert "PRIVATE KEY" not in server.requests[-1].text and "\nnotes" in server.requests[-1].results[0]
+
+
+def test_what_codex_did_before_it_failed_is_counted(here, server):
+    server.script = steps("true", "true", then=Error(500))
+    here.run("run", "--model", "codex", "Go", exit=3)
+    assert here.run("usage", "--json").json["usd"] > 0.1
+
+
+@pytest.mark.parametrize(
+    "words", [["http://[::1/v1"], ["http://me:hunter2@localhost/v1"], ["http://x/v1", "--token-env", "T"]]
+)
+def test_a_route_that_makes_no_sense(here, words):
+    assert "hunter2" not in here.run("route", "add", "x", *words, exit=2).text

@@ -69,3 +69,16 @@ def test_codex_runs_the_guard_only_once_it_is_trusted(agent, server):
     agent.call("codex", "exec", "--dangerously-bypass-hook-trust", "Go")
     assert "gitproto denies" in server.requests[-1].results[0]
     assert "the breaker is closed" in server.requests[-1].text
+
+
+def test_hooks_keep_their_places_and_an_identical_file_of_the_users_stays(here):
+    skill = here.home / ".codex/skills/delegate/SKILL.md"
+    here.write({skill: (sandbox.CHECKOUT / "skills/delegate/SKILL.md").read_text()})
+    here.run("install")
+    hooks = json.loads(here.read(file := here.home / ".codex/hooks.json"))
+    hooks["hooks"]["PreToolUse"].append({"hooks": [{"type": "command", "command": "true"}]})
+    here.write({file: json.dumps(hooks)})
+    here.run("install")
+    assert json.loads(here.read(file)) == hooks
+    here.run("uninstall")
+    assert skill.exists()

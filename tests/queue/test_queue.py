@@ -109,6 +109,7 @@ def test_a_paid_run_that_a_kill_cut_off_is_left_to_the_human(agent, server):
     server.script = lambda _: "Tidy."
     again = agent.run("queue", "retry", name).out.split()[1].rstrip(".")
     drain(agent)
+    assert "retried already" in agent.run("queue", "retry", name, exit=1).err
     assert "Tidy." in agent.run("queue", "show", again).out
     assert "Nothing needs you" in agent.run("report").out
 

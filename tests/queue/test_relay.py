@@ -112,7 +112,7 @@ def relay(here):
 def test_the_laptop_reaches_the_desktops_model_and_pays_when_it_cannot(here, server, relay):
     desktop, tunnel = relay
     server.serve(here).write({"wrong": "another-token"})
-    route = ("route", "add", "desk", f"https://{SERVER}/v1", "--token-file")
+    route = ("route", "add", "desk", f"https://{SERVER}/v1", "--free", "--token-file")
     until(lambda: here.run(*route, "token", "--ca-file", "tls.crt", exit=None).status == 0)
     assert "status 401" in here.run(*route, "wrong", "--ca-file", "tls.crt", exit=3).err
     assert "certificate verify failed" in here.run(*route, "token", exit=3).err

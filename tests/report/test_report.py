@@ -36,7 +36,7 @@ def test_what_needs_the_human_comes_first_and_stays_until_it_is_settled(morning)
     ]
     assert "Waivers" in lines
     later = morning.world.at(".").run("report", "--since", "2100-01-01", "--json").json["projects"][0]
-    assert [need["kind"] for need in later["needs"]] == ["rollback request", "forged approval"]
+    assert [need["kind"] for need in later["needs"]] == ["rollback request", "forged approval", "no verdict"]
     morning.human("dismiss", morning.tip, "-m", "Seen")
     assert "FORGED" not in morning.run("report").out
     morning.git("branch", "-D", "dual-claude")

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gitproto.errors import NotYet, Refused
-from gitproto.harness.book import open_book
-from gitproto.harness.call import CallFailed, Failure, Fault, Reply, Request, Route, Tokens
+from gitproto.harness.call import CallFailed, Failure, Fault, Reply, Request, Route, Tokens, unless_empty
 from gitproto.harness.endpoint import Server
+from gitproto.harness.governor import settled_book
 from gitproto.harness.runner import ask, note_free
 from gitproto.settings import Limits
 from gitproto.terminal import tell
 from gitproto.text import usd
 
-_TRIES = 5
+_TRIES, _THROTTLED_TRIES = 5, 11
 _LONGEST_PAUSE = 30
 _RECORDS_OWN = (Fault.BAD_REQUEST, Fault.EMPTY)
 
@@ -50,9 +50,7 @@ class Dispatch:
                     if self._up is None and (paid := self._during_outage(request)):
                         return paid
                 continue
-            reply = server.ask(request, self._limits.minutes * 60)
-            if not reply.failure and not reply.text.strip():
-                reply = replace(reply, failure=Failure(Fault.EMPTY, "the answer is empty"))
+            reply = unless_empty(server.ask(request, self._limits.minutes * 60))
             if not reply.failure:
                 self._count(server.route, reply.tokens)
             if not reply.failure or reply.failure.fault in _RECORDS_OWN:
@@ -60,10 +58,10 @@ class Dispatch:
             # A record is at fault only if the server answers something else.
             if self._failure_of(server):
                 self._up = None
-            elif (tries := tries + (reply.failure.fault is not Fault.THROTTLED)) == _TRIES:
+            elif (tries := tries + 1) >= (_THROTTLED_TRIES if reply.failure.fault is Fault.THROTTLED else _TRIES):
                 return reply
             else:
-                time.sleep(0.05 * 2**tries)
+                time.sleep(min(0.05 * 2**tries, _LONGEST_PAUSE))
 
     def note_usage(self) -> None:
         with self._counting:
@@ -92,6 +90,10 @@ class Dispatch:
                     self._say(f"The free route {server.route.name} is up.")
                 self._up, self._pause = server, 0.5
                 return True
+        if failure and failure.fault in (Fault.BAD_REQUEST, Fault.LOGIN):
+            raise CallFailed(
+                server.route, failure, "waiting would not mend that; check the options and the route's token"
+            )
         if failure and not self._may_pay:
             way = "; --max-paid USD would pay meanwhile" if self._paid and not self._most_paid else ""
             self._say(f"The free route {server.route.name} is down ({failure.message}). Waiting for it{way}.")
@@ -105,7 +107,7 @@ class Dispatch:
 
     def _pay(self, request: Request) -> Reply | None:
         assert self._paid
-        with open_book() as book:
+        with settled_book() as book:
             left = self._most_paid - book.spent_on(request.job)
         if not self._said.startswith("Paying"):
             why = " while the free route is down" if self._servers else ""

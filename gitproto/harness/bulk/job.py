@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gitproto.errors import Refused, WrongUsage
+from gitproto.harness.breaker import BULK_JOB
 from gitproto.harness.bulk.dispatch import Dispatch
 from gitproto.harness.bulk.prompting import MissingField, prompt_for
 from gitproto.harness.bulk.records import Record, read_records
@@ -53,7 +54,7 @@ def run_each(
     next(read_records(source), None)
     with closing(Results(out.resolve(), source.stat().st_size + 1)) as results:
         name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:12]
-        job = _Job(replace(request, job=f"each {name}"), source, results, Tally(out))
+        job = _Job(replace(request, job=f"{BULK_JOB} {name}"), source, results, Tally(out))
         job.survey()
         if job.tally.left and not most_paid and not any(route.is_free for route in routes):
             hint = "allow that with --max-paid USD, or register a free model with `gitproto route add`"
@@ -78,6 +79,8 @@ class _Job:
             if record.problem:
                 unusable = unusable or record
                 continue
+            if not usable and isinstance(record.value, dict):
+                tell(f"The first record is on line {record.line}, with the fields {some([*record.value], 10)}.")
             self.tally.answered += self._results.has_answer(record.line, prompt)
             size, usable = size + len(prompt.encode(errors="replace")), usable + 1
         if not usable:
@@ -87,6 +90,8 @@ class _Job:
             cause = f": on line {unusable.line} {unusable.problem}{fields}" if unusable else ""
             raise WrongUsage(f"{self._source} has no usable record{cause}", "check the file and the prompt")
         self._mean_size = size // usable
+        if self.tally.answered:
+            tell(f"{count(self.tally.answered, 'answer')} of an earlier run in {self.tally.out} will be kept.")
 
     def pricing(self, route: Route) -> str:
         cost = self.tally.left * estimate_size(route, self._mean_size, self.request.access is not Access.NONE)

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO
 
@@ -15,7 +15,7 @@ from gitproto.errors import WrongUsage
 
 LARGEST_RECORD = 1 << 20
 _SEPARATORS = ",;\t|"
-_SAMPLE = 50
+_SAMPLE, _MOST_TITLES = 50, 5
 _Line = tuple[int, str]
 
 
@@ -98,18 +98,20 @@ def _rows(path: Path, lines: Iterator[_Line]) -> Iterator[Record]:
 
 
 def _shape(sample: list[_Line], separator: str) -> tuple[int, int]:
-    """How many rows have the commonest width above one, and that width."""
-    widths = Counter(
-        len(row) for _, row in _cells(iter(sample), separator, 0) if isinstance(row, list) and len(row) > 1
-    )
-    return max(((rows, width) for width, rows in widths.items()), default=(0, 1))
+    """How many rows have the commonest width above one, and that width. Zero unless all but the titles look split."""
+    rows = [row for _, row in _cells(iter(sample), separator, 0) if isinstance(row, list)]
+    table = list(dropwhile(lambda row: len(row) == 1, rows))
+    widths = Counter(len(row) for row in table if len(row) > 1)
+    number, width = max(((number, width) for width, number in widths.items()), default=(0, 1))
+    is_table = table == rows or (number > 1 and number >= 0.8 * len(table) and len(rows) - len(table) <= _MOST_TITLES)
+    return (number, width) if is_table else (0, 1)
 
 
 def _header(path: Path, sample: list[_Line], separator: str) -> tuple[int, list[str]]:
-    """The first row that is no title. A title has one cell, above a table of several columns."""
+    """The first row that is no title. A title fills only the first cell, above a table of several columns."""
     rows = [(line, row) for line, row in _cells(iter(sample), separator, 0) if isinstance(row, list)]
-    wide = [(line, row) for line, row in rows if sum(bool(cell.strip()) for cell in row) > 1]
-    line, row = wide[0] if 2 * _shape(sample, separator)[0] > len(rows) and wide else rows[0] if rows else (0, [])
+    wide = [(line, row) for line, row in rows[: _MOST_TITLES + 1] if any(map(str.strip, row[1:]))]
+    line, row = wide[0] if _shape(sample, separator)[0] and wide else rows[0] if rows else (0, [])
     while row and not row[-1].strip():
         row.pop()
     below = next((cells for number, cells in rows if number > line), [])
