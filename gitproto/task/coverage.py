@@ -13,6 +13,7 @@ from gitproto.task.landings import holds, landings
 from gitproto.task.protocol import TaskLedger
 from gitproto.task.runs import Run, Runs
 from gitproto.task.span import Span
+from gitproto.task.state import Change
 from gitproto.text import some
 
 NEAR, FAR, NEWEST = 16, 256, 16
@@ -100,7 +101,11 @@ class Coverage:
         return f"no reviewer saw what {some(stray)} held in between; `gitproto commit` squashes it" if stray else ""
 
     def _spent(self, start: Commit, run: Run) -> str:
-        for grant in run.grants:
+        grants = list(run.grants)
+        if len(grants) > 1:  # CI lacks the snapshots between approvals, and can still tell that their sum has landed.
+            since = tuple(commit for grant in grants for commit in grant.since)
+            grants.append(Grant(grants[-1].source, Change(start.tree, run.commits[-1].tree), since, ""))
+        for grant in grants:
             if grant.merged and not self._merge_may_be_squashed(start, grant):
                 return f"{grant.source} approved a merge, and its parents are not both covered here"
             if landed := landings(self._scratch, grant, [start.id]):

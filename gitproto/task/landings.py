@@ -7,19 +7,14 @@ from gitproto.task.grants import Grant
 
 
 def landings(scratch: Scratch, grant: Grant, tips: Collection[str]) -> list[str]:
-    """The commits under `tips`, and newer than the grant, that completed its change."""
+    """The commits under `tips`, and newer than the grant, that hold its change. Oldest first."""
     change, repo = grant.change, scratch.repo
     if all(not tip or tip in grant.since for tip in tips) or not is_available(scratch, grant):
         return []
     paths = [file.path for file in scratch.changes(change.base, change.tree)]
     commits = list(repo.commits(repo.history(tips, grant.since, touching=paths)).values())
     holding = holds(scratch, grant, [commit.tree for commit in commits])
-    commits = [commit for commit, held in zip(commits, holding, strict=True) if held and len(commit.parents) < 2]
-    parents = repo.commits(parent for commit in commits for parent in commit.parents)
-    before = [
-        next((parents[p].tree for p in commit.parents if p in parents), repo.format.empty_tree) for commit in commits
-    ]
-    return [commit.id for commit, held in zip(commits, holds(scratch, grant, before), strict=True) if not held]
+    return [commit.id for commit, held in zip(commits, holding, strict=True) if held]
 
 
 def holds(scratch: Scratch, grant: Grant, trees: Sequence[str]) -> list[bool]:

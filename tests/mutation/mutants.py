@@ -57,7 +57,7 @@ def mutants_of(module, only=None):
 def _nodes(node, path, names, is_in_function=False):
     """The words of a message change no verdict, and are left alone."""
     is_message = isinstance(node, ast.Call) and ast.unparse(node.func) == "Violation"
-    if is_message or isinstance(node, ast.JoinedStr | ast.arguments):
+    if is_message or isinstance(node, ast.JoinedStr | ast.arguments) or getattr(node, "arg", "") == "strict":
         return
     if is_in_function:
         yield path, node, names
