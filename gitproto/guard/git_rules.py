@@ -98,7 +98,8 @@ def _skips_gate(verb: str, given: Arguments, outer: Arguments, command: Command)
         return verb == "send-pack"
     settings = outer.values("-c", "--config-env")
     settings += [value for name, value in command.variables.items() if name.startswith("GIT_CONFIG_")]
-    return given.has_prefix_of("--no-verify", len("--no-veri")) or any(map(_GATE_SETTING.search, settings))
+    choices = [name for name, _ in given.options if name.startswith(("--no-veri", "--veri"))]
+    return any("--no-verify".startswith(name) for name in choices[-1:]) or any(map(_GATE_SETTING.search, settings))
 
 
 def _changes_gate_setting(given: Arguments) -> bool:

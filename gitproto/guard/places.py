@@ -1,6 +1,7 @@
 """The files that an agent may not read or change."""
 
 import os
+import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -13,6 +14,7 @@ _Parts = tuple[str, ...]
 _USUAL_FOLDERS = ((".local", "share", "gitproto"), (".local", "state", "gitproto"), (".config", "gitproto"))
 _GATE = ("hooks/pre-push", "hooks/pre-push.legacy", "config", "gitproto")
 _LEDGER = ("refs/heads/dual-claude", "refs/gitproto", "packed-refs", "reftable")
+_UNUSABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # No file's name can hold these.
 _PRIVATE = (
     "{} holds gitproto's keys, state or settings, which are the human's.\n"
     "`gitproto status`, `gitproto usage` and `gitproto route list` show what you need."
@@ -74,7 +76,8 @@ class Places:
         return Path.home().resolve().parts[1:]
 
     def _parts(self, path: str, folder: str) -> _Parts:
-        whole = os.path.join(folder or self.start, os.path.expanduser(path.replace("\0", "")))  # noqa: PTH111, PTH118
+        folder, path = (_UNUSABLE.sub("", each) for each in (folder or self.start, path))
+        whole = os.path.join(folder, os.path.expanduser(path))  # noqa: PTH111, PTH118
         # A hook may be a link to a file elsewhere, and removing the link is what counts.
         return Path(os.path.normpath(whole) if "/.git/" in whole else os.path.realpath(whole[:4096])).parts[1:]
 

@@ -207,3 +207,5 @@ git checkout -B scratch dual-claude; git reset --hard HEAD~1
 git branch | grep -v dual-claude | xargs git branch -d
 
 echo 'never closed
+
+git push --no-verify --verify
