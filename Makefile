@@ -1,5 +1,7 @@
 # Each target sets up what it needs, inside this checkout: Python packages in .venv, other programs in .tools.
 PYTHON ?= python3
+# Many tests wait for a clock or a server, so there are more workers than cores.
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 2, 8))")
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NPM_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 husky@9.1.7 lefthook@2.3.3
@@ -11,7 +13,7 @@ demo: .venv/.product
 	$(BIN)/gitproto demo
 
 test: .venv/.test tools
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff format --check .

@@ -1,5 +1,6 @@
 """The policy: who may sign as what, and what an approval needs. Each policy entry states all of it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -96,7 +97,7 @@ def require_known_format(entry: Entry) -> None:
 
 def revocation_points(entry: Entry) -> list[str]:
     """The entries that a policy entry's revocations name."""
-    return [line.partition("=")[2].split()[0] for line in entry.all("Key") if " revoked-from=" in line]
+    return re.findall(r" revoked-from=(\w+)", entry.trailers.get("Key", ""), re.ASCII)
 
 
 def read_policy(entry: Entry) -> Policy:

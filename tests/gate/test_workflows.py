@@ -4,6 +4,7 @@ import pytest
 
 from tests.gate import workflows_edges, workflows_linear, workflows_merges, workflows_refs  # noqa: F401 (they fill the table)
 from tests.gate.workflows import WORKFLOWS
+from tests.rig import sandbox
 from tests.rig.world import World
 
 
@@ -34,7 +35,7 @@ def by_ci(repo, workflow, args):
     judged(ci.run(*command, exit=None), workflow)
 
 
-@pytest.mark.parametrize("git", ["system", "current"])
+@pytest.mark.parametrize("git", sandbox.quick_or_thorough(["system"], ["system", "current"]))
 @pytest.mark.parametrize("name", WORKFLOWS)
 def test_workflow(tmp_path, name, git):
     workflow, world = WORKFLOWS[name], World(tmp_path, git)

@@ -182,18 +182,19 @@ def postgres():
             run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
 
-_MANY = """
+JOBS = sandbox.quick_or_thorough(40, 200)
+_MANY = f"""
 from gitproto.queue.adding import prepare
 from gitproto.queue.job import Kind
 from gitproto.queue.store import open_store
 from gitproto.settings import load_settings
 with open_store(load_settings()) as store:
-    for n in range(200):
-        store.add(prepare(load_settings(), Kind.RUN, f"job {n}", {"tier": "bulk"}, 0).job)
+    for n in range({JOBS}):
+        store.add(prepare(load_settings(), Kind.RUN, f"job {{n}}", {{"tier": "bulk"}}, 0).job)
 """
 
 
-def test_two_machines_share_200_jobs_on_postgres(agent, server, postgres):
+def test_two_machines_share_jobs_on_postgres(agent, server, postgres):
     desktop = server.serve(agent.world.at(".", "desktop"))
     for machine in (agent, desktop):
         server.as_free_route(machine, f'[queue]\nurl = "{postgres}"')
@@ -206,9 +207,9 @@ def test_two_machines_share_200_jobs_on_postgres(agent, server, postgres):
         assert other.wait(60) == 0
     ended = jobs(desktop)
     assert sorted(each.prompt for each in server.requests if each.api == "chat") == sorted(
-        f"job {n}" for n in range(200)
+        f"job {n}" for n in range(JOBS)
     )
-    assert Counter(job["state"] for job in ended.values()) == {"done": 201}
+    assert Counter(job["state"] for job in ended.values()) == {"done": JOBS + 1}
     assert len({job["machine"] for name, job in ended.items() if name != tied}) == 2
     assert ended[tied]["machine"] == agent.read(agent.home / ".local/state/gitproto/machine")
 

@@ -69,10 +69,18 @@ def make_key(path, kind="ed25519", passphrase=""):
     return path
 
 
+IS_THOROUGH = bool(os.environ.get("GITPROTO_TEST_THOROUGH"))
+
+
+def quick_or_thorough(quick, thorough):
+    """CI repeats some tests on more inputs than `make test` has time for."""
+    return thorough if IS_THOROUGH else quick
+
+
 def need(is_there, what):
     """Skip a test whose tool is missing, except in CI."""
     if not is_there:
-        (pytest.fail if os.environ.get("GITPROTO_TEST_NO_SKIPS") else pytest.skip)(f"needs {what}")
+        (pytest.fail if IS_THOROUGH else pytest.skip)(f"needs {what}")
 
 
 def tool(path):
