@@ -26,7 +26,7 @@ from gitproto.task.review import Reviewed, Verdict, record, require_pending
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
 from gitproto.task.state import Severity, Task
-from gitproto.task.viewing import sections_of
+from gitproto.task.viewing import require_objects, sections_of
 from gitproto.terminal import tell
 from gitproto.text import count
 
@@ -79,7 +79,8 @@ def job_of(task: str) -> str:
 
 def review_headless(ledger: TaskLedger, reviewer: Reviewer, caller: Caller, task: Task) -> Reviewed:
     """If the model cannot give an opinion, nothing is signed and no round is used."""
-    require_pending(ledger, task)
+    require_pending(task)
+    require_objects(ledger.repo, [task.submission.change.tree])
     with locked(clone_folder(ledger.repo) / f"reviews/{task.submission.entry}.lock"):
         ledger.refresh()
         if (now := require_task(ledger, task.id)) == task:

@@ -74,7 +74,7 @@ def auto(
         raise WrongUsage("--for goes with --watch, and --task without it", "leave one out")
     ledger, settings, seconds = ledger_here(), load_settings(), duration(length or "12h")
     if not watch:
-        require_pending(ledger, pending := task_to_review(ledger, task))
+        require_pending(pending := task_to_review(ledger, task))
     unlocked = unlock_reviewer(ledger, settings, reviewer, detaches=detach)
     if watch:
         if not watcher_post(ledger.repo).take(asdict(notice := Watcher(unlocked.name, time.time() + seconds))):

@@ -95,7 +95,7 @@ class Scratch(Store):
         self.repo.fetch_missing([(self.format.empty_tree, tree)])
         commit = self.format.carrier(tree)
         self.write([commit])
-        self.git("read-tree", "--reset", "-u", tree)
+        self.git.using("checkout.workers=0")("read-tree", "--reset", "-u", tree)
         (self.folder / ".git/HEAD").write_text(f"{commit.id}\n")
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo
 
 from gitproto.harness.call import Failure, Fault
 
@@ -66,6 +65,8 @@ def believable(moment: float, now: float) -> float | None:
 
 
 def _zone(message: str) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
     for name in _ZONE.findall(message):
         with suppress(KeyError, ValueError, OSError):
             return ZoneInfo(name)

@@ -92,6 +92,7 @@ class Index:
         labelled = ((label, number, name) for name, (number, each) in labels.items() for label in each)
         self._db.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?)", labelled)
         self._rows(f"DELETE FROM violations WHERE code = ? AND owner {_AMONG}", Code.CONFLICT, owners)
+        self._rows(f"DELETE FROM violations WHERE entry {_AMONG}", json.dumps(list(history.dismissed)))
         faults = (
             (fault.code, _key(fault.message), fault.entry, owner(history.entries[fault.entry]))
             for fault in history.violations()

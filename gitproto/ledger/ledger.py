@@ -14,6 +14,7 @@ from gitproto.ledger.pin import Pin, clone_folder, lock_file, pinned_tip, requir
 from gitproto.ledger.policy import Policy, revocation_points
 from gitproto.ledger.reading import place_entries, read_entries
 from gitproto.ledger.replay import History, Rules, S, Track
+from gitproto.ledger.violation import Code
 from gitproto.text import some
 
 
@@ -116,10 +117,22 @@ class Ledger(Generic[S]):
     def absorb(self, new: Sequence[Entry]) -> History[S]:
         """Judge and index entries that end in a descendant of the tip. The caller holds a transaction."""
         tip, lane_ends = self.index.extent(self.root)
-        if any(entry.event in (Event.POLICY, Event.DISMISS) for entry in new):  # These bear on earlier entries.
+        if self._may_bear_on_earlier(tip, new):
             return self._rebuild([*read_entries(self.repo, self.repo.history([tip] if tip else [])), *new])
         placed = place_entries(new, lane_ends, self.index.place)
         return self._record(self.replay({owner(entry) for entry in new}, new, placed), new, lane_ends)
+
+    def _may_bear_on_earlier(self, tip: str, new: Sequence[Entry]) -> bool:
+        """A policy does if it revokes a key or has entries beside it, and a dismissal if it ends a conflict."""
+        governing = [entry for entry in new if entry.event in (Event.POLICY, Event.DISMISS)]
+        if not governing:
+            return False
+        if not tip or [entry.parents for entry in new] != [(tip,), *((entry.id,) for entry in new[:-1])]:
+            return True
+        void = {violation.entry for violation in self.index.violations() if violation.code is not Code.CONFLICT}
+        return any(holder.revoked_from for holder in self.policy.keys.values()) or any(
+            revocation_points(entry) or not void.issuperset(entry.all("Dismisses")) for entry in governing
+        )
 
     def _rebuild(self, entries: Sequence[Entry]) -> History[S]:
         lane_ends: list[int] = []

@@ -16,7 +16,7 @@ from gitproto.errors import EnvironmentFailure, Refused, WrongUsage
 from gitproto.files import locked
 from gitproto.folders import queue_file, settings_file, state_folder
 from gitproto.harness.governor import settled_book
-from gitproto.queue.job import Job, JobState, Outcome, machine_id
+from gitproto.queue.job import Job, JobState, Outcome, job_folder, machine_id
 from gitproto.queue.presence import shift_post
 from gitproto.settings import Settings
 from gitproto.text import one_line, some
@@ -130,6 +130,8 @@ class Store:
             return replace(
                 listed, state=JobState.PAUSED if doing.startswith("Paused") else JobState.RUNNING, result=doing
             )
+        if status.status == "CANCELLED" and not job_folder(listed.id).exists():
+            return replace(listed, state=JobState.CANCELLED)
         if status.status == "CANCELLED":
             with settled_book() as book:
                 return replace(listed, state=JobState.CANCELLED, usd=book.queued(listed.id)[0])

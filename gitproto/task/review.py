@@ -45,18 +45,19 @@ def review(ledger: TaskLedger, task_name: str | None, verdict: Verdict) -> Revie
     if not all(map(one_line, (*verdict.blocking, *verdict.minor))):
         raise WrongUsage("a finding is empty", "say where the fault is and what shows it")
     policy, task = ledger.policy, task_to_review(ledger, task_name)
-    require_pending(ledger, task)
+    require_pending(task)
     hoped = dict.fromkeys(policy.checks, Outcome(PASSED, b""))
     rehearse(ledger, Role.REVIEWER, task, [*_check_drafts(task, hoped), *_verdict_drafts(task, verdict, [])])
     signer = signer_for(policy, Role.REVIEWER)
+    if policy.checks:
+        require_objects(ledger.repo, [task.submission.change.tree])
     return record(ledger, signer, task, run_checks(ledger.repo, policy, task.submission.change.tree), verdict)
 
 
-def require_pending(ledger: TaskLedger, task: Task) -> None:
+def require_pending(task: Task) -> None:
     if task.state is not State.WORKER_DONE:
         violation = Violation(Code.SEQUENCE, f"the task is {task.state}")
         raise refusal(f"{task.id} does not await a verdict", "`gitproto wait` returns when one does", [violation])
-    require_objects(ledger.repo, [task.submission.change.tree])
 
 
 def record(

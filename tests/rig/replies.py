@@ -47,6 +47,8 @@ def crew(folder, good_from=2):
     def script(request):
         if (role := role_of(request)) == "planner":
             return filled(request, {"milestones": ["The file is right"]})
+        if "You have part " in request.text:
+            return opinion(request)
         number = int(re.search(r"This is round (\d+)", request.text)[1])
         if role == "reviewer":
             return opinion(request, "approve" if number >= good_from else "needs-fix")
