@@ -7,10 +7,7 @@ from typer import Option, Typer
 
 from gitproto.cli.options import Detach, Json, Message, MessageFile, ReviewerModel, TaskName, ids_of, text_of
 from gitproto.cli.output import answer, listing, say, table
-from gitproto.cli.times import duration
 from gitproto.errors import Refused, WrongUsage
-from gitproto.settings import load_settings
-from gitproto.task.presence import NO_REVIEWER, Watcher, watcher_of, watcher_post
 from gitproto.task.protocol import ledger_here, repo_here, task_to_review
 from gitproto.task.review import Reviewed, Verdict, require_pending, review
 from gitproto.task.state import State
@@ -68,7 +65,10 @@ def auto(
     from gitproto.agents.reviewer import review_headless, unlock_reviewer
     from gitproto.agents.watch import Watch
     from gitproto.cli.detaching import here_or_detached
+    from gitproto.cli.times import duration
     from gitproto.harness.caller import Caller
+    from gitproto.settings import load_settings
+    from gitproto.task.presence import Watcher, watcher_post
 
     if (task and watch) or (length and not watch):
         raise WrongUsage("--for goes with --watch, and --task without it", "leave one out")
@@ -95,6 +95,8 @@ def auto(
 @command.command()
 def status(as_json: Json = False) -> None:
     """Show the headless reviewer that is watching. Exit 1 if there is none."""
+    from gitproto.task.presence import NO_REVIEWER, watcher_of
+
     if (watcher := watcher_of(repo_here())) is None:
         raise Refused("no reviewer is watching this repository", NO_REVIEWER.partition(". ")[2])
     rows = [("until", moment(watcher.until)), ("gave up", "\n".join(watcher.given_up.values()))]
@@ -104,4 +106,6 @@ def status(as_json: Json = False) -> None:
 @command.command()
 def stop() -> None:
     """Stop the headless reviewer, which forgets the key."""
+    from gitproto.task.presence import watcher_post
+
     say("The reviewer has stopped." if watcher_post(repo_here()).stop() else "No reviewer was watching.")

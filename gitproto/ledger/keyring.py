@@ -16,7 +16,6 @@ from gitproto.folders import keys_folder, settings_file
 from gitproto.ledger.key import ED25519, PROJECT_ROLES, Role
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile, Signer
-from gitproto.settings import load_settings, path_in_settings
 
 _PR_SET_DUMPABLE = 4
 
@@ -126,6 +125,8 @@ def set_aside(roles: Collection[Role]) -> Path:
 def key_files(role: Role, handed: bool = True) -> Iterator[KeyFile]:
     """In the order in which they are tried. Those that were `handed` to this command may be of any role."""
     yield from filter(None, (_named_key(), _lent_key()) if handed else ())
+    from gitproto.settings import load_settings, path_in_settings  # Only when no key was handed over.
+
     if name := getattr(load_settings().keys, role):
         yield KeyFile.read(path_in_settings(name))
     if has_own_key(role):

@@ -17,7 +17,6 @@ from gitproto.errors import Refused, WrongUsage
 from gitproto.files import expanded
 from gitproto.ledger import sshsig
 from gitproto.ledger.key import ED25519, PublicKey, Role, split_fields
-from gitproto.settings import load_settings
 
 _OPENSSH_PRIVATE = "-----BEGIN OPENSSH PRIVATE KEY-----"
 _LARGEST_KEY_FILE = 1 << 16
@@ -66,6 +65,8 @@ class KeyFile:
 
     def signer(self, role: Role, passphrase: bytes | None = None) -> Signer:
         if not self.private:
+            from gitproto.settings import load_settings
+
             return self.outside_signer(role, ssh_agent(), str(expanded(load_settings().keys.program)))
         if self.key.kind != ED25519:
             self._require_unlockable(role)

@@ -7,8 +7,6 @@ from gitproto.errors import Refused
 from gitproto.git.patch import Patch, Unshown, patch_between, unshown_between
 from gitproto.git.repo import Repo
 from gitproto.git.scratch import Scratch, open_scratch
-from gitproto.git.snapshot import take_snapshot
-from gitproto.task.base import find_base
 from gitproto.task.protocol import TaskLedger
 from gitproto.task.state import Change, State, Submission, Task
 from gitproto.text import escape, one_line
@@ -30,6 +28,10 @@ def sections_of(ledger: TaskLedger, task: Task, since_last_round: bool) -> list[
     repo = ledger.repo
     with open_scratch(repo, lasting=True) as scratch:
         if task.state in (State.IDLE, State.NEEDS_FIX) or not task.rounds:
+            # A verdict needs neither, and starts sooner without them.
+            from gitproto.git.snapshot import take_snapshot
+            from gitproto.task.base import find_base
+
             snapshot = take_snapshot(repo)
             earlier, tree = task.rounds, snapshot.tree
             changes = [("the work tree, not yet submitted", Change(find_base(ledger, snapshot.head).tree, tree))]
