@@ -73,7 +73,7 @@ def test_a_report_that_cannot_be_used(repo, options, stdin, cause):
         ("a line of a long report\n" * 40_000, ("a line of a long report\n" * 40_000)[:-1]),
         ("\n" * 100_000 + "x" + "\n" * 900_000 + "y", "x" + "\n" * 900_000 + "y"),
         ("Done.\n\nState: APPROVED\nRole: reviewer\n---\n", "Done.\n\nState: APPROVED\nRole: reviewer\n---"),
-        ("\x1b[2J\x1b]0;title\x07\rAPPROVED\x9b", "\\x1b[2J\\x1b]0;title\\x07\\rAPPROVED\\x9b"),
+        ("\x1b[2J\x1b]0;title\x07\rAPPROVED\x9b", "\\x1b[2J\\x1b]0;title\\x07\nAPPROVED\\x9b"),
     ],
     ids=["saved on Windows", "long", "mostly empty", "fake trailers", "escape codes"],
 )
