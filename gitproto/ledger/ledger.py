@@ -119,6 +119,7 @@ class Ledger(Generic[S]):
         tip, lane_ends = self.index.extent(self.root)
         if self._may_bear_on_earlier(tip, new):
             return self._rebuild([*read_entries(self.repo, self.repo.history([tip] if tip else [])), *new])
+        self._entries.update((entry.id, entry) for entry in new)
         placed = place_entries(new, lane_ends, self.index.place)
         return self._record(self.replay({owner(entry) for entry in new}, new, placed), new, lane_ends)
 
