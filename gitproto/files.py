@@ -38,6 +38,15 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def lasting_id(file: Path, mode: int = 0o600) -> str:
+    """A random name, made the first time and kept in this file."""
+    if not file.exists():
+        with locked(file.with_suffix(".lock")):
+            if not file.exists():
+                replace_file(file, os.urandom(6).hex().encode(), mode)
+    return file.read_text().strip()
+
+
 def try_lock(path: Path) -> int | None:
     """Take a kernel lock if it is free, and return its descriptor. Closing that lets the lock go."""
     path.parent.mkdir(parents=True, exist_ok=True)

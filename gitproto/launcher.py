@@ -10,8 +10,8 @@ from typing import Any
 from gitproto.bundled import bundled
 
 
-def own_command(*args: str) -> list[str]:
-    return [sys.executable, "-E", "-P", "-m", "gitproto", *args]
+def own_command(*args: str, module: str = "gitproto") -> list[str]:
+    return [sys.executable, "-E", "-P", "-m", module, *args]
 
 
 def guard_command() -> str:

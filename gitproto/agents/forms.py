@@ -69,8 +69,12 @@ def fill_in(
     raise Unusable(f"{routes[0].name} gave no usable answer: {faults[0]}", "run it again, or name another model")
 
 
+def id_of(ruling: Event) -> str:
+    return ruling["id"].text.strip().upper()
+
+
 def ruled_once(rulings: Event, ids: Sequence[str], field: str) -> Iterator[str]:
-    given = [ruling["id"].text.strip().upper() for ruling in rulings]
+    given = list(map(id_of, rulings))
     yield from (f"`{field}` must rule on {name} exactly once" for name in ids if given.count(name) != 1)
     yield from (f"`{field}` names {name!r}, which was not listed" for name in given if name not in ids)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gitproto.agents.forms import FLAG, TEXT, form, one_of, ruled_once, several
+from gitproto.agents.forms import FLAG, TEXT, form, id_of, one_of, ruled_once, several
 from gitproto.harness.events import Event
 from gitproto.ledger.policy import Policy
 from gitproto.task.review import Verdict
@@ -67,7 +67,7 @@ def verdict_of(
         state = State.REJECTED
         notes.append("This was the last round.")
     rulings = [
-        f"{_id(each)} is {'settled' if each['is_settled'] else 'still open'}: {one_line(each['reason'].text)}"
+        f"{id_of(each)} is {'settled' if each['is_settled'] else 'still open'}: {one_line(each['reason'].text)}"
         for each in opinion["earlier"]
     ]
     return Verdict(
@@ -75,8 +75,8 @@ def verdict_of(
         "\n\n".join(filter(None, [*notes, opinion["summary"].text.strip(), "\n".join(rulings)])),
         findings_in([*parts, opinion], Severity.BLOCKING),
         findings_in([*parts, opinion], Severity.MINOR),
-        [_id(each) for each in opinion["earlier"] if each["is_settled"]],
-        [_id(each) for each in opinion["milestones"] if each["is_done"]],
+        [id_of(each) for each in opinion["earlier"] if each["is_settled"]],
+        [id_of(each) for each in opinion["milestones"] if each["is_done"]],
         model,
     )
 
@@ -90,15 +90,11 @@ def findings_in(answers: Sequence[Event], severity: Severity) -> list[str]:
 def _obstacles(task: Task, parts: Sequence[Event], opinion: Event) -> Iterator[str]:
     if findings_in([*parts, opinion], Severity.BLOCKING):
         yield "there is a blocking finding"
-    settled = {_id(each) for each in opinion["earlier"] if each["is_settled"]}
+    settled = {id_of(each) for each in opinion["earlier"] if each["is_settled"]}
     yield from (f"{finding.id} is not settled" for finding in task.blockers if finding.id not in settled)
-    yield from (f"{_id(each)} is not done" for each in opinion["milestones"] if not each["is_done"])
+    yield from (f"{id_of(each)} is not done" for each in opinion["milestones"] if not each["is_done"])
 
 
 def _false_claim(opinion: Event) -> str:
     claim = one_line(opinion["false_claim"].text)
     return "" if claim.lower().rstrip(".") in _NO_CLAIM else claim
-
-
-def _id(ruling: Event) -> str:
-    return ruling["id"].text.strip().upper()

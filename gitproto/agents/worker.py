@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gitproto.agents.forms import TEXT, fill_in, form, one_of, prompt, ruled_once, several
+from gitproto.agents.forms import TEXT, fill_in, form, id_of, one_of, prompt, ruled_once, several
 from gitproto.errors import Refused
 from gitproto.git.snapshot import take_snapshot
 from gitproto.harness.call import Access, Request, Route, Tier
@@ -59,7 +59,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
     request = Request(text, ledger.repo.top, Access.EDIT, Tier.WORK, schema=_HANDOVER, commands=commands)
     filled, reply = fill_in(caller, routes, request, partial(_faults_of_handover, task))
     report_denials(reply)
-    answers = {each["id"].text.strip().upper(): each for each in filled["answers"]}
+    answers = {id_of(each): each for each in filled["answers"]}
     disputed = {name: each["why"].text for name, each in answers.items() if each["status"].text == "disputed"}
     before = task.submission.change.tree if task.rounds else first_checkpoint(ledger, task).one("Tree")
     if take_snapshot(ledger.repo).tree == before and not (disputed and task.rounds):
@@ -77,7 +77,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
 def _faults_of_handover(task: Task, filled: Event) -> Iterator[str]:
     if not filled["report"].text.strip():
         yield "`report` is empty"
-    answered = {each["id"].text.strip().upper() for each in filled["answers"]}
+    answered = {id_of(each) for each in filled["answers"]}
     due = [finding.id for finding in task.findings if finding.blocks or (finding.is_open and finding.id in answered)]
     yield from ruled_once(filled["answers"], due, "answers")
     if any(each["status"].text == "disputed" and not one_line(each["why"].text) for each in filled["answers"]):

@@ -3,7 +3,6 @@
 import os
 import selectors
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from gitproto.environment import without_secrets
 from gitproto.harness.book import Booking
 from gitproto.harness.programs import path_with_shims
 from gitproto.harness.slots import CALL, Slot
+from gitproto.launcher import own_command
 
 _LONGEST_COMPLAINT = 8000
 # It reads a pipe from the runner, which says a word before it lets go.
@@ -115,7 +115,7 @@ def _follow(
 @contextmanager
 def _watched(mark: str, slot: Slot) -> Iterator[None]:
     """If we are killed meanwhile, a watcher ends the call's processes, and holds the slot until it has."""
-    reaper = [sys.executable, "-E", "-P", "-m", "gitproto.harness.reaper", mark]
+    reaper = own_command(mark, module="gitproto.harness.reaper")
     with subprocess.Popen(
         ["/bin/sh", "-c", _WATCHER, "sh", *reaper],
         env={name: value for name, value in without_secrets().items() if name != CALL},

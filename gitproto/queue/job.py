@@ -1,13 +1,12 @@
 """A job as the queue stores it. A later version must read this, so a new field needs a default."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from gitproto.files import locked, replace_file
+from gitproto.files import lasting_id
 from gitproto.folders import state_folder
 
 ANYWHERE = "any"
@@ -78,8 +77,4 @@ def job_folder(name: str) -> Path:
 
 
 def machine_id() -> str:
-    file = state_folder() / "machine"
-    with locked(file.with_suffix(".lock")):
-        if not file.exists():
-            replace_file(file, os.urandom(6).hex().encode())
-    return file.read_text().strip()
+    return lasting_id(state_folder() / "machine")

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +16,7 @@ from dbos import DBOS
 from gitproto.environment import without_secrets
 from gitproto.errors import GitprotoError
 from gitproto.harness.book import QUEUED_JOB
+from gitproto.launcher import own_command
 from gitproto.ledger.signing import Signer
 from gitproto.queue.job import ANYWHERE, job_folder, machine_id, queue_name
 from gitproto.queue.store import APPLICATION, PROGRESS, SERIALIZER, VERSION, WORKFLOW, database, open_store
@@ -88,7 +88,7 @@ def _attend(name: str, stored: dict[str, Any], reviewer: Signer | None) -> dict[
 
 def _supervise(name: str, stored: dict[str, Any], reviewer: Signer | None) -> None:
     ours, theirs = Pipe()
-    command = [sys.executable, "-E", "-P", "-m", "gitproto.queue.performing", name]
+    command = own_command(name, module="gitproto.queue.performing")
     with (job_folder(name) / "log").open("ab") as log, theirs:
         variables = without_secrets() | {QUEUED_JOB: name}
         child = subprocess.Popen(

@@ -1,10 +1,9 @@
 """Joins the task protocol to the ledger, and finds the task that a command means."""
 
-import os
 from pathlib import Path
 
 from gitproto.errors import Refused, WrongUsage
-from gitproto.files import locked, replace_file
+from gitproto.files import lasting_id
 from gitproto.git.repo import Repo
 from gitproto.ledger.ledger import Ledger, open_ledger
 from gitproto.ledger.replay import Rules
@@ -35,12 +34,7 @@ def ledger_here() -> TaskLedger:
 
 def worktree_id(repo: Repo) -> str:
     """A random name, which moves with the worktree and tells nobody its path."""
-    file = repo.git_dir / "gitproto/worktree"
-    if not file.exists():
-        with locked(file.with_suffix(".lock")):
-            if not file.exists():
-                replace_file(file, os.urandom(6).hex().encode(), 0o644)
-    return file.read_text().strip()
+    return lasting_id(repo.git_dir / "gitproto/worktree", 0o644)
 
 
 def tasks_labelled(ledger: TaskLedger, label: str, most: int = -1) -> list[Task]:
