@@ -1,4 +1,4 @@
-"""The one wrapper around GitPython's runner."""
+"""The one place where git is started."""
 
 import os
 import subprocess
@@ -6,14 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gitproto.environment import withheld
+from gitproto.environment import without_secrets
 from gitproto.errors import EnvironmentFailure
 
-withheld()  # GitPython starts git as it is imported.
-try:
-    from git.cmd import Git as Runner
-except ImportError as missing:
-    raise EnvironmentFailure("git cannot be run", "install git 2.39 or newer and put it on PATH") from missing
+_UNTRANSLATED = {"LANGUAGE": "C"}
 
 
 class GitFailure(EnvironmentFailure):
@@ -60,16 +56,20 @@ class Git:
     def __call__(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), shielded: bool = False) -> Result:
         """Run one command. A shielded one outlives a signal to our process group, so it leaves no lock behind."""
         options = [word for option in self.options for word in ("-c", option)]
-        # GitPython 3.2 strips final newlines and takes no bytes for stdin, unless it hands over the process.
-        handle = Runner().execute(
-            ["git", "-C", str(self.folder), *options, *args],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env=self.variables,
-            start_new_session=shielded,
-        )
-        output, complaint = handle.communicate(stdin)
-        result = Result(handle.returncode, output, complaint.decode(errors="replace").strip())
+        try:
+            process = subprocess.Popen(
+                ["git", "-C", str(self.folder), *options, *args],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**without_secrets(), **_UNTRANSLATED, **self.variables},
+                start_new_session=shielded,
+            )
+        except FileNotFoundError as error:
+            raise EnvironmentFailure("git cannot be run", "install git 2.39 or newer and put it on PATH") from error
+        with process:  # On Ctrl-C subprocess.run would kill it.
+            output, complaint = process.communicate(stdin)
+        result = Result(process.returncode, output, complaint.decode(errors="replace").strip())
         if result.status not in ok:
             raise GitFailure(args[0], result.complaint)
         return result
