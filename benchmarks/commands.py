@@ -20,9 +20,9 @@ _RUNS = 3
 _QUEUE = """
 import sys
 from gitproto.queue.job import Job
-from gitproto.queue.store import open_store
+from gitproto.queue.store import open_jobs
 from gitproto.settings import load_settings
-with open_store(load_settings()) as store:
+with open_jobs(load_settings()) as store:
     for n in range(int(sys.argv[1])):
         store.cancel(store.add(Job("run", f"job {n}")))
 """

@@ -1,21 +1,18 @@
 """Runs that go on after their command has returned, and how to follow one."""
 
-import json
 import os
 import re
-import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gitproto.errors import EnvironmentFailure, NotYet
-from gitproto.files import is_locked, replace_file, try_lock
+from gitproto.files import replace_file
 from gitproto.folders import state_folder
+from gitproto.locks import is_locked, try_lock
 
 _ID = re.compile(r"[a-z]+-[0-9a-f]{8}")
 
@@ -25,43 +22,6 @@ class Ended:
     status: int
     output: str
     progress: list[str]
-
-
-class Post:
-    """A duty that one process holds at a time. A kernel lock says that it is alive, and its notice what it is doing."""
-
-    def __init__(self, name: Path) -> None:
-        self._lock, self._file = name.with_suffix(".lock"), name.with_suffix(".json")
-
-    def take(self, notice: Mapping[str, Any]) -> bool:
-        """It is this process's, or its fork's, until that ends."""
-        for _ in range(20):  # Someone who only looks holds the lock for an instant.
-            if try_lock(self._lock) is not None:
-                self.update(notice)
-                return True
-            time.sleep(0.01)
-        return False
-
-    def update(self, notice: Mapping[str, Any]) -> None:
-        replace_file(self._file, json.dumps(notice).encode())
-
-    def notice(self) -> dict[str, Any] | None:
-        with suppress(OSError, ValueError):
-            if is_locked(self._lock):
-                return dict(json.loads(self._file.read_bytes()))
-        return None
-
-    def stop(self) -> bool:
-        """By the notice's `pid`. False if nobody held it."""
-        deadline, pid = time.monotonic() + 20, 0
-        while (notice := self.notice()) is not None:
-            if time.monotonic() > deadline:
-                raise NotYet("running", "it has not stopped yet", "run the command again")
-            if not pid and (pid := notice.get("pid", 0)):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGTERM)
-            time.sleep(0.02)
-        return bool(pid)
 
 
 def detach(kind: str, action: Callable[[], int]) -> str:

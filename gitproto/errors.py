@@ -3,6 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 
+def shell_status(code: int) -> int:
+    """A child's exit status as a shell gives it: 128 and the number of the signal that ended it."""
+    return code if code >= 0 else 128 - code
+
+
 class GitprotoError(Exception):
     """A failure that the user can act on: its cause, the next command to run, and the same facts for `--json`."""
 

@@ -33,10 +33,15 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    """With a last line that counts the rest."""
+    return [*lines[:most], *([f"and {len(lines) - most} more"] if len(lines) > most else [])]
+
+
 def some(names: Sequence[str], most: int = 3) -> str:
     """List the first few names and count the rest."""
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(one_line, names[:most])) + rest
+    lines = [one_line(line) for line in first_few(names, most)]
+    return " ".join([", ".join(lines[:most]), *lines[most:]])
 
 
 def usd(amount: float) -> str:

@@ -52,7 +52,7 @@ def test_nothing_is_pushed_unasked(repo):
 
 def test_a_reused_pid_stops_nothing_and_is_not_killed(here):
     with subprocess.Popen(["sleep", "30"]) as innocent:
-        here.write({here.home / ".local/state/gitproto/shift.json": json.dumps({"pid": innocent.pid})})
+        here.write({here.home / ".local/state/gitproto/worker.json": json.dumps({"pid": innocent.pid})})
         assert "No worker" in here.run("queue", "stop").out
         here.call("gitproto", "queue", "work", "--until-empty")
         with pytest.raises(subprocess.TimeoutExpired):

@@ -9,7 +9,7 @@ from typing import Any
 from gitproto.errors import EnvironmentFailure
 from gitproto.harness.call import CallFailed, Fault, Reply, Request, Route
 from gitproto.harness.caller import Caller
-from gitproto.harness.events import Event
+from gitproto.loose import Loose
 from gitproto.templates import render
 from gitproto.terminal import tell
 
@@ -44,8 +44,8 @@ def prompt(name: str, **values: object) -> str:
 
 
 def fill_in(
-    caller: Caller, routes: Sequence[Route], request: Request, faults_of: Callable[[Event], Iterable[str]]
-) -> tuple[Event, Reply]:
+    caller: Caller, routes: Sequence[Route], request: Request, faults_of: Callable[[Loose], Iterable[str]]
+) -> tuple[Loose, Reply]:
     """A faulty answer goes back once, with its faults."""
     assert request.schema
     asked = request
@@ -56,7 +56,7 @@ def fill_in(
             if error.fault is not Fault.EMPTY:
                 raise
             reply = Reply()
-        filled = Event.parse(_FENCED.sub(r"\1", reply.text.strip()))
+        filled = Loose.parse(_FENCED.sub(r"\1", reply.text.strip()))
         if len(reply.text) > _LARGEST:
             faults = [f"the answer is longer than {_LARGEST >> 10} KB"]
         else:
@@ -69,11 +69,11 @@ def fill_in(
     raise Unusable(f"{routes[0].name} gave no usable answer: {faults[0]}", "run it again, or name another model")
 
 
-def id_of(ruling: Event) -> str:
+def id_of(ruling: Loose) -> str:
     return ruling["id"].text.strip().upper()
 
 
-def ruled_once(rulings: Event, ids: Sequence[str], field: str) -> Iterator[str]:
+def ruled_once(rulings: Loose, ids: Sequence[str], field: str) -> Iterator[str]:
     given = list(map(id_of, rulings))
     yield from (f"`{field}` must rule on {name} exactly once" for name in ids if given.count(name) != 1)
     yield from (f"`{field}` names {name!r}, which was not listed" for name in given if name not in ids)

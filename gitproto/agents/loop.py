@@ -1,6 +1,5 @@
 """Drives a worker and a reviewer from a goal to a commit. Its only state is the ledger, so it can resume."""
 
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -8,17 +7,18 @@ from dataclasses import dataclass, replace
 from gitproto.agents.reviewer import Reviewer, job_of, review_headless, reviewer_routes
 from gitproto.agents.worker import plan_milestones, work_round
 from gitproto.errors import EnvironmentFailure, NotYet, Refused, WrongUsage
-from gitproto.files import try_lock
 from gitproto.git.snapshot import take_snapshot
 from gitproto.harness.call import Provider, Route, Tier
 from gitproto.harness.caller import Caller
 from gitproto.harness.login import billing, require_login
 from gitproto.harness.routes import routes_for
+from gitproto.ledger.following import changes_of
+from gitproto.locks import locked_if_free
 from gitproto.settings import Settings
-from gitproto.task.brief import changes_of, is_committed
+from gitproto.task.brief import is_committed
 from gitproto.task.commit import commit
 from gitproto.task.presence import NO_REVIEWER, attending, watcher_of
-from gitproto.task.protocol import TaskLedger, own_task, require_task
+from gitproto.task.protocol import TaskLedger, own_task, require_task, worker_report
 from gitproto.task.state import State, Task
 from gitproto.task.worker import new_task_id, start
 from gitproto.terminal import tell
@@ -86,9 +86,9 @@ def _is_unfinished(ledger: TaskLedger, task: Task) -> bool:
 
 def run_loop(ledger: TaskLedger, crew: Crew, caller: Caller, goal: str | None) -> Finished:
     """It never pushes."""
-    if (lock := try_lock(ledger.repo.git_dir / "gitproto/loop.lock")) is None:
-        raise NotYet("locked", "a loop is running in this worktree", "follow it with `gitproto status`")
-    try:
+    with locked_if_free(ledger.repo.git_dir / "gitproto/loop.lock") as is_ours:
+        if not is_ours:
+            raise NotYet("locked", "a loop is running in this worktree", "follow it with `gitproto status`")
         with attending(ledger.repo) if crew.reviewer else nullcontext():
             task = task_to_resume(ledger, goal)
             name = task.id if task else new_task_id(goal or "")
@@ -97,8 +97,6 @@ def run_loop(ledger: TaskLedger, crew: Crew, caller: Caller, goal: str | None) -
                 start(ledger, goal, plan_milestones(ledger, caller, crew.planner, goal), name)
             tell(f"{'Resuming' if task else 'Started'} {name}.")
             return _finish(ledger, _rounds(ledger, crew, caller, name), caller)
-    finally:
-        os.close(lock)
 
 
 def _rounds(ledger: TaskLedger, crew: Crew, caller: Caller, name: str) -> Task:
@@ -140,7 +138,6 @@ def _finish(ledger: TaskLedger, task: Task, caller: Caller) -> Finished:
             facts=facts,
         )
     if not is_committed(ledger, task):
-        assert task.submission.report
-        subject, report = shorten(task.goal, 72), ledger.body(task.submission.report.entry)
+        subject, report = shorten(task.goal, 72), worker_report(ledger, task)
         commit(ledger, task.id, "\n\n".join([subject, *([] if subject == task.goal else [task.goal]), report]))
     return Finished(task.id, task.state, task.iteration, ledger.repo.resolve("HEAD"), caller.spent())

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from gitproto.agents.forms import FLAG, TEXT, form, id_of, one_of, ruled_once, several
-from gitproto.harness.events import Event
 from gitproto.ledger.policy import Policy
+from gitproto.loose import Loose
 from gitproto.task.review import Verdict
 from gitproto.task.state import Severity, State, Task
 from gitproto.text import one_line, some
@@ -24,7 +24,7 @@ PART = form(could_review=FLAG, findings=_FINDINGS, summary=TEXT)
 _NO_CLAIM = ("", "none", "n/a", "no", "null", "false")
 
 
-def faults_of_part(part: Event) -> Iterator[str]:
+def faults_of_part(part: Loose) -> Iterator[str]:
     if not part["could_review"]:
         yield f"it says that it could not review the change ({one_line(part['summary'].text)[:200]})"
     if not part["summary"].text.strip():
@@ -34,7 +34,7 @@ def faults_of_part(part: Event) -> Iterator[str]:
             yield "a finding lacks its place, its problem or its evidence"
 
 
-def faults_of_opinion(task: Task, parts: Sequence[Event], has_failed_check: bool, opinion: Event) -> Iterator[str]:
+def faults_of_opinion(task: Task, parts: Sequence[Loose], has_failed_check: bool, opinion: Loose) -> Iterator[str]:
     yield from faults_of_part(opinion)
     yield from ruled_once(opinion["earlier"], [finding.id for finding in task.findings if finding.is_open], "earlier")
     yield from ruled_once(opinion["milestones"], [milestone.id for milestone in task.milestones], "milestones")
@@ -48,7 +48,7 @@ def faults_of_opinion(task: Task, parts: Sequence[Event], has_failed_check: bool
 
 
 def verdict_of(
-    task: Task, policy: Policy, opinion: Event, parts: Sequence[Event], failed_checks: Sequence[str], model: str
+    task: Task, policy: Policy, opinion: Loose, parts: Sequence[Loose], failed_checks: Sequence[str], model: str
 ) -> Verdict:
     """For an opinion that has no faults."""
     state = {"approve": State.APPROVED, "needs-fix": State.NEEDS_FIX}.get(opinion["verdict"].text, State.REJECTED)
@@ -81,13 +81,13 @@ def verdict_of(
     )
 
 
-def findings_in(answers: Sequence[Event], severity: Severity) -> list[str]:
+def findings_in(answers: Sequence[Loose], severity: Severity) -> list[str]:
     found = (each for answer in answers for each in answer["findings"] if each["severity"].text == severity)
     texts = (f"{each['place'].text}: {each['problem'].text} Evidence: {each['evidence'].text}" for each in found)
     return list(dict.fromkeys(map(one_line, texts)))
 
 
-def _obstacles(task: Task, parts: Sequence[Event], opinion: Event) -> Iterator[str]:
+def _obstacles(task: Task, parts: Sequence[Loose], opinion: Loose) -> Iterator[str]:
     if findings_in([*parts, opinion], Severity.BLOCKING):
         yield "there is a blocking finding"
     settled = {id_of(each) for each in opinion["earlier"] if each["is_settled"]}
@@ -95,6 +95,6 @@ def _obstacles(task: Task, parts: Sequence[Event], opinion: Event) -> Iterator[s
     yield from (f"{id_of(each)} is not done" for each in opinion["milestones"] if not each["is_done"])
 
 
-def _false_claim(opinion: Event) -> str:
+def _false_claim(opinion: Loose) -> str:
     claim = one_line(opinion["false_claim"].text)
     return "" if claim.lower().rstrip(".") in _NO_CLAIM else claim

@@ -9,19 +9,19 @@ from gitproto.agents import opinion
 from gitproto.agents.forms import Schema, fill_in, prompt
 from gitproto.agents.parts import LARGEST_PART, divide
 from gitproto.errors import Refused
-from gitproto.files import locked
 from gitproto.git.scratch import open_scratch
 from gitproto.harness.call import Access, Effort, Provider, Request, Route, Tier
 from gitproto.harness.caller import Caller
-from gitproto.harness.events import Event
 from gitproto.harness.login import billing, require_login
 from gitproto.harness.routes import route_named, routes_for
 from gitproto.ledger.keyring import unattended_reviewer
 from gitproto.ledger.pin import clone_folder
 from gitproto.ledger.signing import Signer
+from gitproto.locks import locked
+from gitproto.loose import Loose
 from gitproto.settings import Settings, Tiers
 from gitproto.task.checks import run_checks
-from gitproto.task.protocol import TaskLedger, require_task
+from gitproto.task.protocol import TaskLedger, require_task, worker_report
 from gitproto.task.review import Reviewed, Verdict, record, require_pending
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
@@ -109,7 +109,7 @@ def _consult(
     facts = {
         "task": task,
         "policy": ledger.policy,
-        "report": ledger.body(task.submission.report.entry) if task.submission.report else "",
+        "report": worker_report(ledger, task),
         "outcomes": outcomes,
         "earlier": [finding for finding in task.findings if finding.is_open],
         "files": list(dict.fromkeys(path for section in sections for path in section.patch.files)),
@@ -119,7 +119,7 @@ def _consult(
         instructions = prompt("reviewer")
         return Request(text, checkout, Access.READ, Tier.PLAN, Effort.HIGH, instructions=instructions, schema=schema)
 
-    read: list[Event] = []
+    read: list[Loose] = []
     for number, part in enumerate(parts if len(parts) > 1 else (), 1):
         tell(f"Part {number} of {count(len(parts), 'part')}.")
         text = prompt("review-part", **facts, part=part, number=number, total=len(parts))
@@ -139,7 +139,7 @@ def _consult(
 
 def _since_last_round(ledger: TaskLedger, task: Task) -> str:
     """Only an aid: the whole change is reviewed in any case."""
-    if task.iteration < 2 or not ledger.repo.sizes([task.rounds[-2].submission.change.tree]):
+    if task.iteration < 2 or not ledger.repo.has(task.rounds[-2].submission.change.tree):
         return ""
     [section] = sections_of(ledger, task, since_last_round=True)
     if len(text := str(section)) <= LARGEST_PART // 2:

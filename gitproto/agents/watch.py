@@ -3,14 +3,14 @@
 import os
 import signal
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from gitproto.agents.reviewer import Reviewer, review_headless
 from gitproto.errors import GitprotoError
 from gitproto.harness.caller import Caller
+from gitproto.ledger.following import changes_of
 from gitproto.settings import Limits
-from gitproto.task.brief import changes_of
 from gitproto.task.presence import Watcher, watcher_post
 from gitproto.task.protocol import TaskLedger, awaiting_review
 from gitproto.task.state import Task
@@ -61,4 +61,4 @@ class Watch:
 
     def _post(self, **news: Any) -> None:
         self._notice = replace(self._notice, **news)
-        watcher_post(self._ledger.repo).update(asdict(self._notice))
+        watcher_post(self._ledger.repo).update(self._notice)

@@ -9,9 +9,9 @@ from gitproto.errors import Refused
 from gitproto.git.snapshot import take_snapshot
 from gitproto.harness.call import Access, Request, Route, Tier
 from gitproto.harness.caller import Caller
-from gitproto.harness.events import Event
 from gitproto.harness.runner import report_denials
-from gitproto.task.protocol import TaskLedger
+from gitproto.loose import Loose
+from gitproto.task.protocol import TaskLedger, review_report, worker_report
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
 from gitproto.task.state import Task
@@ -25,7 +25,7 @@ _HANDOVER = form(answers=several(form(id=TEXT, why=TEXT, status=one_of("fixed", 
 
 
 def plan_milestones(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], goal: str) -> list[str]:
-    def faults(plan: Event) -> Iterator[str]:
+    def faults(plan: Loose) -> Iterator[str]:
         texts = [one_line(each.text) for each in plan["milestones"]]
         if not 1 <= len(texts) <= _MOST_MILESTONES or not all(texts):
             yield f"there must be 1 to {_MOST_MILESTONES} milestones, and none empty"
@@ -41,7 +41,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
     policy, failed = ledger.policy, _failed_checks(ledger, task)
     has_work = task.blockers or failed or any(not each.is_done for each in task.milestones)
     if 0 < task.iteration < policy.min_rounds and not has_work:
-        submit(ledger, task.id, Handover(_last_report(ledger, task)))
+        submit(ledger, task.id, Handover(worker_report(ledger, task)))
         return
     tell(f"Round {task.iteration + 1}: {routes[0].name} is working.")
     text = prompt(
@@ -50,8 +50,8 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
         policy=policy,
         failed=failed,
         findings=[finding for finding in task.findings if finding.is_open],
-        review=ledger.body(task.round.report.entry) if task.rounds and task.round.report else "",
-        last_report=_last_report(ledger, task),
+        review=review_report(ledger, task),
+        last_report=worker_report(ledger, task),
     )
     # Claude Code judges each part of a compound command by itself.
     checks = [part.strip() for check in policy.checks for part in (check, *re.split(r"&&|\|\|?|;", check))]
@@ -74,7 +74,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
     tell(f"Submitted round {done.task.iteration}: {count(len(done.files), 'file')}.")
 
 
-def _faults_of_handover(task: Task, filled: Event) -> Iterator[str]:
+def _faults_of_handover(task: Task, filled: Loose) -> Iterator[str]:
     if not filled["report"].text.strip():
         yield "`report` is empty"
     answered = {id_of(each) for each in filled["answers"]}
@@ -88,7 +88,3 @@ def _failed_checks(ledger: TaskLedger, task: Task) -> dict[str, Outcome]:
     failed = {name: each for name, each in task.round.checks.items() if each.outcome != PASSED} if task.rounds else {}
     logs = ledger.repo.read([f"{each.entry}:check.log" for each in failed.values()])
     return {name: Outcome(each.outcome, logs.get(f"{each.entry}:check.log", b"")) for name, each in failed.items()}
-
-
-def _last_report(ledger: TaskLedger, task: Task) -> str:
-    return ledger.body(task.submission.report.entry) if task.rounds and task.submission.report else ""

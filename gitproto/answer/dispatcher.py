@@ -1,6 +1,5 @@
 """Takes a run through its steps, both sides at once. It writes no answer and judges none."""
 
-import os
 import shutil
 import threading
 from collections.abc import Callable, Mapping
@@ -14,16 +13,16 @@ from typing import TypeVar
 from gitproto import terminal
 from gitproto.answer.author import Assignment, Author, Written
 from gitproto.answer.consensus import threads
-from gitproto.answer.folder import RunFolder
+from gitproto.answer.folder import Paper, RunFolder
 from gitproto.answer.library import Library
 from gitproto.answer.presenting import consensus_page, index_page, summary
 from gitproto.answer.rules import CONTINUED, CONVERGED
 from gitproto.answer.schedule import Document, Kind, Side, materials, steps
 from gitproto.answer.words import INDEX, Language, title
 from gitproto.errors import GitprotoError, NotYet
-from gitproto.files import try_lock
 from gitproto.harness.call import Provider, Route
 from gitproto.harness.caller import Caller
+from gitproto.locks import locked_if_free
 from gitproto.text import shorten
 
 T = TypeVar("T")
@@ -57,19 +56,18 @@ class Dispatcher:
 
     def run(self) -> Delivered:
         folder = self._folder
-        if (lock := try_lock(folder.state_folder.with_suffix(".lock"))) is None:
-            raise NotYet("locked", f"the run in {folder.path} is going on already", "wait for it to end")
-        try:
-            folder.restore()
-            if not folder.run.is_finished:
-                self._go_on()
-        except GitprotoError as error:
-            with suppress(OSError):
-                self._write_index("paused", error.message)
-            error.hint += "" if "--resume" in error.hint else "; then the same command with --resume goes on"
-            raise
-        finally:
-            os.close(lock)
+        with locked_if_free(folder.state_folder.with_suffix(".lock")) as is_ours:
+            if not is_ours:
+                raise NotYet("locked", f"the run in {folder.path} is going on already", "wait for it to end")
+            try:
+                folder.restore()
+                if not folder.run.is_finished:
+                    self._go_on()
+            except GitprotoError as error:
+                with suppress(OSError):
+                    self._write_index("paused", error.message)
+                error.hint += "" if "--resume" in error.hint else "; then the same command with --resume goes on"
+                raise
         return self._delivered()
 
     def _go_on(self) -> None:
@@ -88,7 +86,7 @@ class Dispatcher:
         page = consensus_page(run, threads(library.answers(), library.reviews()))
         consensus = library.with_frontmatter(page, "consensus", round=run.rounds, reads=reads)
         index = library.with_frontmatter(index_page(run, folder.root, "finished"), "index")
-        folder.add([(run.consensus, consensus, run.rounds, {"Reads": tuple(reads)}), (INDEX, index, run.rounds, {})])
+        folder.add([Paper(run.consensus, consensus, run.rounds, tuple(reads)), Paper(INDEX, index, run.rounds)])
         shutil.rmtree(folder.state_folder, ignore_errors=True)
 
     def _step(self, due: list[Document]) -> None:
@@ -104,10 +102,10 @@ class Dispatcher:
         written, errors = self._together(work)
         # Codex can read the whole disk, so neither first answer is put in the folder before the other is in.
         if written and not (errors and due[0].step == 1):
-            self._folder.add([self._signed(each, written[each.side]) for each in due if each.side in written])
+            self._folder.add([self._paper(each, written[each.side]) for each in due if each.side in written])
         _raise_first(errors)
 
-    def _signed(self, document: Document, written: Written) -> tuple[str, str, int, dict[str, str | tuple[str, ...]]]:
+    def _paper(self, document: Document, written: Written) -> Paper:
         run, is_answer = self._folder.run, document.kind is Kind.ANSWER
         text = self._library.with_frontmatter(
             written.text,
@@ -121,7 +119,7 @@ class Dispatcher:
             targets=document.target and run.name(document.target),
             supersedes=run.name(document.predecessor) if is_answer and document.predecessor else None,
         )
-        return run.name(document), text, document.round, {"Reads": run.reads(document), "Model": written.model}
+        return Paper(run.name(document), text, document.round, run.reads(document), written.model)
 
     def _author(self, side: Side) -> Author:
         """Each side may spend half of what is left, so that both together cannot overshoot."""

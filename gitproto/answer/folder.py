@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gitproto.answer.brief import Brief
@@ -27,6 +28,29 @@ from gitproto.ledger.violation import BrokenLedger, Code, Violation, refusal
 LEDGER = ".ledger"
 _EVIDENCE = "text.md"
 _LIKE_A_DOCUMENT = re.compile(r"\d\d (?:Claude |Codex |consensus|共识).*\.md")
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A file of the folder, ready to be signed. `reads` names what its author was given."""
+
+    name: str
+    text: str
+    round: int
+    reads: tuple[str, ...] = ()
+    model: str = ""
+
+    def draft(self) -> Draft:
+        data = self.text.encode()
+        trailers = {"Document": self.name, "Digest": _digest(data), "Model": self.model}
+        return Draft(
+            Event.DOCUMENT,
+            self.name,
+            {**trailers, "Reads": self.reads},
+            task=TASK,
+            iteration=self.round,
+            evidence={_EVIDENCE: data},
+        )
 
 
 class RunFolder:
@@ -73,24 +97,12 @@ class RunFolder:
         """As it was signed, whatever has become of its file."""
         return self._evidence(self.run.entries[name].id)
 
-    def add(self, documents: Sequence[tuple[str, str, int, Mapping[str, str | tuple[str, ...]]]]) -> None:
-        """Each is a name, a text, a round and trailers. All are signed or none."""
-        self._append(
-            [
-                Draft(
-                    Event.DOCUMENT,
-                    name,
-                    {"Document": name, "Digest": _digest(text.encode()), **trailers},
-                    task=TASK,
-                    iteration=number,
-                    evidence={_EVIDENCE: text.encode()},
-                )
-                for name, text, number, trailers in documents
-            ]
-        )
-        for name, text, _, _ in documents:
-            self._texts[self.run.entries[name].id] = text
-            self.write(name, text)
+    def add(self, papers: Sequence[Paper]) -> None:
+        """All are signed or none."""
+        self._append([paper.draft() for paper in papers])
+        for paper in papers:
+            self._texts[self.run.entries[paper.name].id] = paper.text
+            self.write(paper.name, paper.text)
 
     def decide(self, state: str) -> None:
         number = self.run.due[0].round

@@ -14,9 +14,10 @@ from gitproto.answer.schedule import Side, materials, steps
 from gitproto.answer.words import consensus_name, title
 from gitproto.errors import NotYet, WrongUsage
 from gitproto.harness.call import Effort, Route
+from gitproto.harness.cli_settings import codex_setting
 from gitproto.harness.login import require_login
 from gitproto.harness.prices import estimate_size
-from gitproto.harness.routes import codex_setting, route_named
+from gitproto.harness.routes import route_named
 from gitproto.settings import Settings
 from gitproto.text import count as counted
 from gitproto.text import one_line

@@ -17,8 +17,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 
 def consensus_page(run: Run, found: Sequence[Thread]) -> str:
-    groups = {standing: [thread for thread in found if thread.standing is standing] for standing in Standing}
-    return _page("consensus", run, groups=groups, after_term=after_term)
+    return _page("consensus", run, groups=_by_standing(found), after_term=after_term)
 
 
 def index_page(run: Run, root: str, status: str, why: str = "") -> str:
@@ -29,7 +28,7 @@ def index_page(run: Run, root: str, status: str, why: str = "") -> str:
 
 
 def summary(run: Run, found: Sequence[Thread], has_converged: bool) -> str:
-    counts = {standing: [thread for thread in found if thread.standing is standing] for standing in Standing}
+    counts = _by_standing(found)
     serious = [
         f"{thread.finding.id} ({shorten(thread.finding.problem, 70)})"
         for severity in (Term.CRITICAL, Term.IMPORTANT)
@@ -39,6 +38,10 @@ def summary(run: Run, found: Sequence[Thread], has_converged: bool) -> str:
     return one_line(
         _page("summary", run, counts=counts, serious=serious[:3], more=len(serious[3:]), has_converged=has_converged)
     )
+
+
+def _by_standing(found: Sequence[Thread]) -> dict[Standing, list[Thread]]:
+    return {standing: [thread for thread in found if thread.standing is standing] for standing in Standing}
 
 
 def _page(name: str, run: Run, **values: object) -> str:

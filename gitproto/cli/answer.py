@@ -11,7 +11,7 @@ from gitproto.answer.schedule import MOST_ROUNDS
 from gitproto.cli.detaching import here_or_detached
 from gitproto.cli.model_options import MaxCost, Prompt, prompt_of
 from gitproto.cli.options import Detach, Json, MessageFile
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 from gitproto.errors import WrongUsage
 from gitproto.harness.call import Effort
 from gitproto.harness.caller import Caller
@@ -59,13 +59,13 @@ def command(
     if dry_run and text:
         plan = forecast(settings, brief_for(settings, text, wishes), text)
         rows = [("mode", plan.mode), *plan.models.items(), ("steps", "\n".join(plan.steps))]
-        answer(as_json, plan, *table(rows), f"{plan.calls} calls: about {usd(plan.usd)}, before searches and redos.")
+        present(as_json, plan, *table(rows), f"{plan.calls} calls: about {usd(plan.usd)}, before searches and redos.")
         return
     path = open_run(settings, out, text, wishes, resume or (False if new else None)).path
 
     def action() -> None:
         folder, caller = RunFolder(path), Caller(settings.limits, most_usd=max_cost, is_patient=detach)
         done = Dispatcher(folder, routes_of(settings, folder.run.brief), caller, on_converge).run()
-        answer(as_json, done, *map(str, done.deliverables), done.summary)
+        present(as_json, done, *map(str, done.deliverables), done.summary)
 
     here_or_detached("answer", action, detach, as_json)

@@ -1,7 +1,7 @@
 from typer import Context, Typer
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, say
+from gitproto.cli.output import present, say
 from gitproto.harness import breaker
 
 command = Typer()
@@ -12,7 +12,7 @@ def show(context: Context, as_json: Json = False) -> None:
     if context.invoked_subcommand is None:
         if opening := breaker.open_now():
             raise opening.refusal()
-        answer(as_json, {"open": False}, "The breaker is closed: paid calls may start.")
+        present(as_json, {"open": False}, "The breaker is closed: paid calls may start.")
 
 
 @command.command()

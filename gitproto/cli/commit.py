@@ -1,5 +1,5 @@
 from gitproto.cli.options import Json, Message, MessageFile, TaskName, text_of
-from gitproto.cli.output import answer, listing, table
+from gitproto.cli.output import listing, present, table
 from gitproto.task.commit import commit
 from gitproto.task.protocol import ledger_here
 from gitproto.text import count
@@ -13,4 +13,4 @@ def command(message: Message = None, file: MessageFile = None, task: TaskName = 
         ("unreviewed", listing(done.left_over)),
         ("next", "git push"),
     ]
-    answer(as_json, done, f"Committed the approved change as {done.commit[:12]}.", *table(rows))
+    present(as_json, done, f"Committed the approved change as {done.commit[:12]}.", *table(rows))

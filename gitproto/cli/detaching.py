@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gitproto.background import detach, log_file
 from gitproto.cli.errors import exit_status
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 
 
 def here_or_detached(
@@ -16,4 +16,4 @@ def here_or_detached(
         return
     name = detach(kind, lambda: exit_status(lambda: action() or 0, as_json))  # type: ignore[func-returns-value]
     rows = [("log", str(log_file(name))), ("next", next_step or f"gitproto wait {name}")]
-    answer(as_json, {"id": name, "log": log_file(name)}, f"{name} is running in the background.", *table(rows))
+    present(as_json, {"id": name, "log": log_file(name)}, f"{name} is running in the background.", *table(rows))

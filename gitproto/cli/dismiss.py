@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument
 
 from gitproto.cli.options import Json, Message, MessageFile, text_of
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.ledger.governing import dismiss
 from gitproto.task.protocol import ledger_here
 from gitproto.text import count
@@ -17,4 +17,4 @@ def command(
 ) -> None:
     """It needs the human key. The entries stay in the ledger, and count for nothing."""
     ids = dismiss(ledger_here(), entries, text_of(message, file, "reason")).all("Dismisses")
-    answer(as_json, {"dismissed": ids}, f"Dismissed {count(len(ids), 'entry', 'entries')}.")
+    present(as_json, {"dismissed": ids}, f"Dismissed {count(len(ids), 'entry', 'entries')}.")

@@ -1,7 +1,7 @@
 from typer import Exit
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, columns
+from gitproto.cli.output import columns, present
 from gitproto.doctor.examining import examine
 from gitproto.text import count, one_line
 
@@ -14,7 +14,7 @@ def command(as_json: Json = False) -> None:
     for problem in found.problems:
         lines.append(f"{problem.kind}: {one_line(problem.text)}")
         lines += [f"  {one_line(line)}" for line in (problem.place, problem.mend) if line]
-    answer(
+    present(
         as_json,
         found,
         *lines,

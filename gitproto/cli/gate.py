@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from gitproto.cli.options import Json, Root
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.task import gate
 from gitproto.task.protocol import repo_here
 from gitproto.text import count
@@ -31,7 +31,7 @@ def judge_range(
 ) -> None:
     """Judge the commits that NEW adds to OLD."""
     number = gate.gate_range(repo_here(), revisions, root)
-    answer(as_json, {"commits": number, "uncovered": []}, f"{count(number, 'commit')} in {revisions}, none uncovered.")
+    present(as_json, {"commits": number, "uncovered": []}, f"{count(number, 'commit')} in {revisions}, none uncovered.")
 
 
 def _hook_input() -> list[str]:

@@ -5,7 +5,7 @@ from typer import Option
 
 from gitproto.cli import policy_options as options
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 from gitproto.ledger.entry import BRANCH
 from gitproto.ledger.founding import found_ledger
 from gitproto.ledger.key import Role
@@ -49,4 +49,4 @@ def command(
         ("hook", str(founded.hook)),
         ("next", "gitproto start GOAL"),
     ]
-    answer(as_json, {"root": founded.root, "hook": founded.hook}, f"Started the ledger on {BRANCH}.", *table(rows))
+    present(as_json, {"root": founded.root, "hook": founded.hook}, f"Started the ledger on {BRANCH}.", *table(rows))

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.harness.call import Provider
 from gitproto.install.installing import TRUST_STEP, install
 
@@ -17,4 +17,4 @@ def command(
     done = install([name for name, is_named in ((Provider.CLAUDE, claude), (Provider.CODEX, codex)) if is_named])
     lines = [f"Installed the skills and hooks for {name} in {place}" for name, place in done.places.items()]
     lines += [f"Kept your own {path}" for path in done.kept]
-    answer(as_json, done, *lines, *([TRUST_STEP] if Provider.CODEX in done.places else []))
+    present(as_json, done, *lines, *([TRUST_STEP] if Provider.CODEX in done.places else []))

@@ -8,7 +8,7 @@ from gitproto.agents.reviewer import unlock_reviewer
 from gitproto.cli.detaching import here_or_detached
 from gitproto.cli.model_options import MaxCost, WorkerModel
 from gitproto.cli.options import Detach, Json, MessageFile, ReviewerModel, text_of
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 from gitproto.harness.caller import Caller
 from gitproto.settings import load_settings
 from gitproto.task.presence import watcher_of
@@ -39,6 +39,6 @@ def command(
 
     def action() -> None:
         done = run_loop(ledger_here(), crew, Caller(settings.limits, most_usd=max_cost, is_patient=True), goal)
-        answer(as_json, done, str(done), *table([("next", "git push")]))
+        present(as_json, done, str(done), *table([("next", "git push")]))
 
     here_or_detached("loop", action, detach, as_json)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 
-from gitproto.text import escape, one_line
+from gitproto.text import escape, first_few, one_line
 
 
 def say(*lines: str) -> None:
@@ -16,7 +16,7 @@ def emit(facts: object) -> None:
     print(json.dumps(facts, indent=2, default=_plain))
 
 
-def answer(as_json: bool, facts: object, *lines: str) -> None:
+def present(as_json: bool, facts: object, *lines: str) -> None:
     if as_json:
         emit(facts)
     else:
@@ -35,8 +35,7 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def listing(names: Sequence[str], most: int = 50) -> str:
-    rest = [f"and {len(names) - most} more"] if len(names) > most else []
-    return "\n".join([*map(one_line, names[:most]), *rest])
+    return "\n".join(map(one_line, first_few(names, most)))
 
 
 def _plain(value: object) -> object:

@@ -5,7 +5,7 @@ from typer import Typer
 
 from gitproto.cli import policy_options as options
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 from gitproto.ledger.governing import change_policy
 from gitproto.task.protocol import TaskLedger, ledger_here
 
@@ -64,4 +64,4 @@ def print_policy(ledger: TaskLedger, as_json: bool) -> None:
         ("protects", "\n".join(policy.protect) or "every ref but notes"),
     ]
     settings = {field.name: getattr(policy, field.name) for field in fields(policy)}
-    answer(as_json, {"root": ledger.root, **settings, "keys": keys}, *table(rows))
+    present(as_json, {"root": ledger.root, **settings, "keys": keys}, *table(rows))

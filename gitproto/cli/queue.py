@@ -9,12 +9,12 @@ from gitproto.answer.schedule import MOST_ROUNDS
 from gitproto.cli.detaching import here_or_detached
 from gitproto.cli.model_options import Each, EffortName, MaxCost, Model, TierName, WorkerModel, prompt_of
 from gitproto.cli.options import Detach, Json, MessageFile, ReviewerModel
-from gitproto.cli.output import answer, columns, say, table
+from gitproto.cli.output import columns, present, say, table
 from gitproto.cli.times import Since, future, past
 from gitproto.errors import Refused, WrongUsage
 from gitproto.folders import worktrees_folder
 from gitproto.queue.job import Kind
-from gitproto.queue.presence import shift_post
+from gitproto.queue.presence import Worker, worker_post
 from gitproto.settings import load_settings
 from gitproto.terminal import moment, tell
 from gitproto.text import shorten, usd
@@ -47,7 +47,7 @@ def add(
 ) -> None:
     """Queue a run, a loop or an answer."""
     from gitproto.queue.adding import prepare
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
     words = words or []
     kind = Kind(words.pop(0)) if words[:1] in (["run"], ["loop"], ["answer"]) else Kind.RUN
@@ -59,12 +59,12 @@ def add(
     given |= {"claude_model": claude_model, "codex_model": codex_model}
     settings, text = load_settings(), prompt_of(next(iter(words), None), file)
     ready = prepare(settings, Kind.EACH if each and kind is Kind.RUN else kind, text, given, future(at) if at else 0)
-    with open_store(settings) as store:
+    with open_jobs(settings) as store:
         name = store.add(ready.job)
     for warning in ready.warnings:
         tell(f"warning: {warning}")
     when = f" for {moment(ready.job.due)}" if at else ""
-    answer(as_json, {"id": name, "warnings": ready.warnings}, f"Queued {name}{when}.")
+    present(as_json, {"id": name, "warnings": ready.warnings}, f"Queued {name}{when}.")
 
 
 @command.command()
@@ -75,12 +75,12 @@ def work(
     """Run jobs as they come. It asks once for the passphrase, with which loops are reviewed."""
     from gitproto.ledger.keyring import unattended_reviewer
     from gitproto.ledger.signing import WrongPassphrase
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    settings, post = load_settings(), shift_post()
-    with open_store(settings):
+    settings, post = load_settings(), worker_post()
+    with open_jobs(settings):
         pass  # A database that does not work must show before the worker detaches.
-    if not post.take({}):
+    if not post.take(Worker()):
         raise Refused("a worker is running on this machine already", "`gitproto queue stop` ends it")
     try:
         reviewer = unattended_reviewer(None, detach)
@@ -91,9 +91,9 @@ def work(
         reviewer = None
 
     def action() -> None:
-        from gitproto.queue.shift import work
+        from gitproto.queue.worker import work
 
-        post.update({"pid": os.getpid(), "has_key": reviewer is not None})
+        post.update(Worker(has_key=reviewer is not None, pid=os.getpid()))
         work(settings, reviewer, until_empty)
         sys.stdout.flush()
         os._exit(0)  # DBOS's threads would wait for their jobs, and record them as failed.
@@ -104,49 +104,49 @@ def work(
 @command.command()
 def stop() -> None:
     """Stop this machine's worker. The next one resumes its jobs, except a paid run that was cut off."""
-    say("The worker has stopped." if shift_post().stop() else "No worker was running.")
+    say("The worker has stopped." if worker_post().stop() else "No worker was running.")
 
 
 @command.command("list")
 def list_jobs(since: Since = "7d", as_json: Json = False) -> None:
     """Show the jobs that are not over, and those that ended lately."""
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    with open_store(load_settings()) as store:
+    with open_jobs(load_settings()) as store:
         jobs = store.jobs(past(since or "7d"))
     rows = [
         (job.id, job.kind, job.state, shorten(job.prompt, 40), shorten(job.result or moment(job.due or job.added), 90))
         for job in jobs
     ]
-    answer(as_json, jobs, *(columns(rows) or ["The queue is empty."]))
+    present(as_json, jobs, *(columns(rows) or ["The queue is empty."]))
 
 
 @command.command()
 def show(name: JobName, as_json: Json = False) -> None:
     """Show one job, with its whole result."""
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    with open_store(load_settings()) as store:
+    with open_jobs(load_settings()) as store:
         job = store.job(name)
     rows = [("job", f"{job.id}, a {job.kind}"), ("state", job.state), ("cost", usd(job.usd)), ("note", job.note)]
     left = worktrees_folder() / job.work
     rows.append(("its files", str(left) if left.exists() else ""))
-    answer(as_json, job, *table([*rows, ("prompt", job.prompt), ("result", job.result)]))
+    present(as_json, job, *table([*rows, ("prompt", job.prompt), ("result", job.result)]))
 
 
 @command.command()
 def cancel(name: JobName) -> None:
     """Take a job off the queue, and end its process."""
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    with open_store(load_settings()) as store:
+    with open_jobs(load_settings()) as store:
         say(f"Cancelled {store.cancel(name)}.")
 
 
 @command.command()
 def retry(name: JobName) -> None:
     """Queue a job again that needed you. It goes on from where it stopped."""
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    with open_store(load_settings()) as store:
+    with open_jobs(load_settings()) as store:
         say(f"Queued {store.retry(name)}.")

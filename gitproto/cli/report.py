@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, columns
+from gitproto.cli.output import columns, present
 from gitproto.cli.times import Since, past
 from gitproto.files import replace_file
 from gitproto.report.gathering import Report, gather
@@ -25,7 +25,7 @@ def command(
         from gitproto.report.page import page_of
 
         replace_file(html.resolve(), page_of(report).encode())
-    answer(as_json, report, *_lines(report), *([f"\nThe page is {html}"] if html else []))
+    present(as_json, report, *_lines(report), *([f"\nThe page is {html}"] if html else []))
 
 
 def _lines(report: Report) -> Iterator[str]:

@@ -1,12 +1,11 @@
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Option, Typer
 
 from gitproto.cli.options import Detach, Json, Message, MessageFile, ReviewerModel, TaskName, ids_of, text_of
-from gitproto.cli.output import answer, listing, say, table
+from gitproto.cli.output import listing, present, say, table
 from gitproto.errors import Refused, WrongUsage
 from gitproto.task.protocol import ledger_here, repo_here, task_to_review
 from gitproto.task.review import Reviewed, Verdict, require_pending, review
@@ -41,7 +40,7 @@ def _show(ruled: Reviewed, as_json: bool) -> None:
     name, state, number = ruled.task.id, ruled.task.state, ruled.task.iteration
     facts = {"task": name, "state": state, "round": number, "findings": ruled.raised, "not_shown": ruled.unshown}
     rows = [("findings", "\n".join(map(str, ruled.raised))), ("not shown", listing([*map(str, ruled.unshown)]))]
-    answer(as_json, facts, f"{name} is {state} in round {number}.", *table(rows))
+    present(as_json, facts, f"{name} is {state} in round {number}.", *table(rows))
 
 
 command.command("approve", help="Approve the submission, if every check passes.")(_giving(State.APPROVED))
@@ -77,7 +76,7 @@ def auto(
         require_pending(pending := task_to_review(ledger, task))
     unlocked = unlock_reviewer(ledger, settings, reviewer, detaches=detach)
     if watch:
-        if not watcher_post(ledger.repo).take(asdict(notice := Watcher(unlocked.name, time.time() + seconds))):
+        if not watcher_post(ledger.repo).take(notice := Watcher(unlocked.name, time.time() + seconds)):
             raise Refused("a reviewer is watching this repository already", "see `gitproto review status`")
         tell(f"{unlocked.name} reviews each submission until {moment(notice.until)}.")
 
@@ -100,7 +99,7 @@ def status(as_json: Json = False) -> None:
     if (watcher := watcher_of(repo_here())) is None:
         raise Refused("no reviewer is watching this repository", NO_REVIEWER.partition(". ")[2])
     rows = [("until", moment(watcher.until)), ("gave up", "\n".join(watcher.given_up.values()))]
-    answer(as_json, watcher, f"The reviewer ({watcher.model}) is {watcher.doing}.", *table(rows))
+    present(as_json, watcher, f"The reviewer ({watcher.model}) is {watcher.doing}.", *table(rows))
 
 
 @command.command()

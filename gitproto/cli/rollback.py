@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from gitproto.cli.options import Json, Message, MessageFile, text_of
-from gitproto.cli.output import answer, listing, table
+from gitproto.cli.output import listing, present, table
 from gitproto.task.protocol import ledger_here
 from gitproto.task.rollback import confirm as confirming
 from gitproto.task.rollback import record
@@ -21,7 +21,7 @@ def request(
     """Ask the human for a rollback. It changes no file."""
     entry = record.request(ledger_here(), checkpoint, text_of(message, file, "reason"))
     facts = {"request": entry.id, "checkpoint": entry.one("Checkpoint")}
-    answer(as_json, facts, "Requested. Stop here, and ask the human to run `gitproto rollback confirm`.")
+    present(as_json, facts, "Requested. Stop here, and ask the human to run `gitproto rollback confirm`.")
 
 
 @command.command()
@@ -44,4 +44,4 @@ def undo(as_json: Json = False) -> None:
 def _show(done: confirming.RolledBack, as_json: bool) -> None:
     rows = [("saved", str(done.saved)), ("unignored", listing(done.no_longer_ignored))]
     headline = "The rollback is undone." if done.is_undo else "Rolled back. `gitproto rollback undo` puts it all back."
-    answer(as_json, done, headline, *table(rows))
+    present(as_json, done, headline, *table(rows))

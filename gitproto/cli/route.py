@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, columns, say
+from gitproto.cli.output import columns, present, say
 from gitproto.errors import WrongUsage
 from gitproto.harness.call import Tier
 from gitproto.harness.registering import add_route, remove_route
@@ -51,4 +51,4 @@ def list_routes(as_json: Json = False) -> None:
     routes = [(tier, route_named(settings, name)) for tier in Tier for name in getattr(settings.tiers, tier)]
     rows = [(tier, each.name, each.provider, each.model, "free" if each.is_free else "paid") for tier, each in routes]
     facts = [dict(zip(("tier", "route", "provider", "model", "cost"), row, strict=True)) for row in rows]
-    answer(as_json, facts, *columns(rows))
+    present(as_json, facts, *columns(rows))

@@ -5,7 +5,7 @@ from typer import Option
 
 from gitproto.cli.model_options import Each, EffortName, MaxPaid, Model, Prompt, TierName, prompt_of
 from gitproto.cli.options import Json, MessageFile
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.errors import WrongUsage
 from gitproto.harness.order import Order, run_once, run_records
 from gitproto.settings import load_settings
@@ -30,8 +30,8 @@ def command(
     order = Order(prompt_of(prompt, file), tier, model, effort)
     if each:
         tally = run_records(load_settings(), order, each, out, max_paid)
-        answer(as_json, tally, f"{tally}, in {tally.out}")
+        present(as_json, tally, f"{tally}, in {tally.out}")
     else:
         reply = run_once(load_settings(), order)
         facts = {"text": reply.text, "model": reply.model, "usd": reply.usd, "tokens": reply.tokens}
-        answer(as_json, facts | {"denials": reply.denials}, reply.text)
+        present(as_json, facts | {"denials": reply.denials}, reply.text)

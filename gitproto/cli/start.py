@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitproto.cli.options import Json, text_of
-from gitproto.cli.output import answer, table
+from gitproto.cli.output import present, table
 from gitproto.task.protocol import ledger_here
 from gitproto.task.worker import start
 
@@ -24,4 +24,4 @@ def command(
         ("next", "make the change, then gitproto submit -m REPORT"),
     ]
     facts = {"task": task.id, "checkpoint": checkpoint.id, "milestones": task.milestones, "findings": task.findings}
-    answer(as_json, facts, f"Started {task.id}.", *table(rows))
+    present(as_json, facts, f"Started {task.id}.", *table(rows))

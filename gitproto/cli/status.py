@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from gitproto.cli.options import Json, TaskName
-from gitproto.cli.output import answer, listing, table
-from gitproto.task.brief import Brief, brief, changes_of
+from gitproto.cli.output import listing, present, table
+from gitproto.ledger.following import changes_of
+from gitproto.task.brief import Brief, brief
 from gitproto.task.protocol import ledger_here
 from gitproto.task.rules import PASSED
 
@@ -57,7 +58,7 @@ def show(found: Brief, as_json: bool) -> None:
         ("note", found.reviewer),
         ("next", found.next),
     ]
-    answer(as_json, found, *table(rows))
+    present(as_json, found, *table(rows))
 
 
 def _beginning(report: str) -> str:

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from gitproto.cli.options import Json, Message, MessageFile, TaskName, ids_of, text_of
-from gitproto.cli.output import answer, listing, table
+from gitproto.cli.output import listing, present, table
 from gitproto.errors import WrongUsage
 from gitproto.task.presence import reviewer_news
 from gitproto.task.protocol import ledger_here
@@ -31,7 +31,7 @@ def command(
     name, number = done.task.id, done.task.iteration
     facts = {"task": name, "state": done.task.state, "round": number, "files": done.files, "untracked": done.untracked}
     rows = [("new files", listing(done.untracked)), ("note", news), ("next", "gitproto wait")]
-    answer(
+    present(
         as_json,
         facts | {"reviewer": news},
         f"Submitted {name} for round {number}: {count(len(done.files), 'file')}.",

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.ledger.sync import remote_named, sync
 from gitproto.task.protocol import ledger_here
 from gitproto.task.snapshots import receive_snapshots, send_snapshots
@@ -32,4 +32,4 @@ def command(
         tell(f"warning: {conflict}; the human dismisses one side with `gitproto dismiss`")
     facts = {"received": synced.received, "sent": synced.sent, "snapshots": sent, "violations": conflicts}
     summary = f"Received {count(synced.received, 'entry', 'entries')} and sent {synced.sent}."
-    answer(as_json, facts, summary, *(f"Sent the snapshot of {name}." for name in sent))
+    present(as_json, facts, summary, *(f"Sent the snapshot of {name}." for name in sent))

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.ledger.sync import trust
 from gitproto.task.protocol import RULES, repo_here
 
@@ -16,4 +16,6 @@ def command(
 ) -> None:
     """It fetches the whole ledger and installs the push gate. Get the root from a person, not from the remote."""
     ledger = trust(repo_here(), RULES, root, remote, replacing)
-    answer(as_json, {"root": ledger.root, "tip": ledger.tip}, f"Pinned {ledger.root[:12]} and installed the push gate.")
+    present(
+        as_json, {"root": ledger.root, "tip": ledger.tip}, f"Pinned {ledger.root[:12]} and installed the push gate."
+    )

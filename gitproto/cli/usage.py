@@ -1,5 +1,5 @@
 from gitproto.cli.options import Json
-from gitproto.cli.output import answer, columns
+from gitproto.cli.output import columns, present
 from gitproto.cli.times import Since, past
 from gitproto.harness.governor import settled_book
 from gitproto.harness.usage import usage_since
@@ -19,4 +19,4 @@ def command(since: Since = "30d", as_json: Json = False) -> None:
         lines.append(f"Free routes saved {usd(saved)}.")
     if unsettled := sum(row.unsettled for row in rows):
         lines.append(f"That includes the most that {count(unsettled, 'unfinished call')} may cost.")
-    answer(as_json, {"usd": total, "saved": saved, "last_24_hours": day, "budget": budget, "rows": rows}, *lines)
+    present(as_json, {"usd": total, "saved": saved, "last_24_hours": day, "budget": budget, "rows": rows}, *lines)

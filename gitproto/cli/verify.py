@@ -1,5 +1,5 @@
 from gitproto.cli.options import AnswerFolder, Json, Root
-from gitproto.cli.output import answer
+from gitproto.cli.output import present
 from gitproto.ledger.verify import unsettled, verify
 from gitproto.task.protocol import RULES, repo_here
 from gitproto.text import count
@@ -12,7 +12,7 @@ def command(folder: AnswerFolder = None, root: Root = None, as_json: Json = Fals
 
         run = verify_run(folder.absolute(), root)
         told = f"Verified {count(len(run.entries), 'document')}{'' if run.is_finished else ' of an unfinished run'}."
-        answer(as_json, {"documents": len(run.entries), "finished": run.is_finished, "violations": []}, told)
+        present(as_json, {"documents": len(run.entries), "finished": run.is_finished, "violations": []}, told)
         return
     history = verify(repo_here(), RULES, root)
     if violations := history.violations():
@@ -20,4 +20,4 @@ def command(folder: AnswerFolder = None, root: Root = None, as_json: Json = Fals
     entries, tasks, dismissed = len(history.entries), len(history.tracks), len(history.dismissed)
     facts = {"root": history.root, "entries": entries, "tasks": tasks, "dismissed": dismissed, "violations": []}
     aside = f" ({dismissed} dismissed by the human)" if dismissed else ""
-    answer(as_json, facts, f"Verified {count(entries, 'entry', 'entries')}{aside} in {count(tasks, 'task')}.")
+    present(as_json, facts, f"Verified {count(entries, 'entry', 'entries')}{aside} in {count(tasks, 'task')}.")

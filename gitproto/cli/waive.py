@@ -3,9 +3,9 @@ from typing import Annotated
 from typer import Argument
 
 from gitproto.cli.options import Json, Message, MessageFile, text_of
-from gitproto.cli.output import answer
-from gitproto.task.human import waive
+from gitproto.cli.output import present
 from gitproto.task.protocol import ledger_here
+from gitproto.task.waiver import waive
 from gitproto.text import count
 
 
@@ -22,4 +22,4 @@ def command(
 ) -> None:
     """It needs the human key. The text says why."""
     commits = waive(ledger_here(), revisions, text_of(message, file, "reason"))
-    answer(as_json, {"waived": [commit.id for commit in commits]}, f"Waived {count(len(commits), 'commit')}.")
+    present(as_json, {"waived": [commit.id for commit in commits]}, f"Waived {count(len(commits), 'commit')}.")

@@ -9,9 +9,9 @@ from pathlib import Path
 from gitproto.doctor.problem import Problem
 from gitproto.files import expanded
 from gitproto.guard.subagents import frontmatter
-from gitproto.harness.events import Event
-from gitproto.harness.routes import claude_folder, codex_folder, toml_in
+from gitproto.harness.cli_settings import claude_folder, codex_folder, toml_in
 from gitproto.install.codex_hooks import OWN_HOOK
+from gitproto.loose import Loose
 
 _HEAVY = 12_000
 _IMPORT = re.compile(r"(?<!\S)@([~\w./-]+\.md)\b")
@@ -51,7 +51,7 @@ class Audit:
         self._claude = list(dict.fromkeys([claude_folder(), self._project / ".claude"]))
         self._codex = list(dict.fromkeys([codex_folder(), self._project / ".codex"]))
         files = (place / name for place in self._claude for name in ("settings.json", "settings.local.json"))
-        self._settings = {file: _json(file) for file in files if file.is_file()}
+        self._settings = {file: Loose.read(file) for file in files if file.is_file()}
         self._plugins = list(self._enabled_plugins())
 
     def loaded(self) -> list[Loaded]:
@@ -102,14 +102,16 @@ class Audit:
 
     def _enabled_plugins(self) -> Iterator[Path]:
         is_on = {name: bool(on) for each in self._settings.values() for name, on in each["enabledPlugins"].items()}
-        for name, copies in _json(claude_folder() / "plugins/installed_plugins.json")["plugins"].items():
+        for name, copies in Loose.read(claude_folder() / "plugins/installed_plugins.json")["plugins"].items():
             if is_on.get(name):
                 yield from (Path(copy["installPath"].text) for copy in [*copies, copies] if copy["installPath"])
         yield from (file.parent for file in claude_folder().glob("skills/*/.claude-plugin"))
 
     def _hooks(self) -> Iterator[Problem]:
         files = (*(place / "hooks.json" for place in self._codex), *(p / "hooks/hooks.json" for p in self._plugins))
-        for file, document in (self._settings | self._codex_settings() | {file: _json(file) for file in files}).items():
+        for file, document in (
+            self._settings | self._codex_settings() | {file: Loose.read(file) for file in files}
+        ).items():
             if document["disableAllHooks"]:
                 yield Problem("guard", "disableAllHooks switches the guard off", "delete that setting", str(file))
             for event in ("PreToolUse", "PostToolUse"):
@@ -127,8 +129,8 @@ class Audit:
             if effort.lower() in ("low", "minimal", "none"):
                 yield Problem("low-effort", "the reasoning effort is low, which shows in the results", _CACHE, place)
 
-    def _codex_settings(self) -> dict[Path, Event]:
-        return {place / "config.toml": Event(toml_in(place / "config.toml")) for place in self._codex}
+    def _codex_settings(self) -> dict[Path, Loose]:
+        return {place / "config.toml": Loose(toml_in(place / "config.toml")) for place in self._codex}
 
 
 def _places_of(pattern: re.Pattern[str], file: Path) -> list[str]:
@@ -137,7 +139,3 @@ def _places_of(pattern: re.Pattern[str], file: Path) -> list[str]:
 
 def _text(file: Path) -> str:
     return file.read_text(encoding="utf-8-sig", errors="replace")
-
-
-def _json(file: Path) -> Event:
-    return Event.parse(file.read_bytes() if file.is_file() else b"")

@@ -14,19 +14,19 @@ from gitproto.git.repo import Repo
 from gitproto.git.runner import Git
 from gitproto.harness.book import book_file, open_book
 from gitproto.harness.call import Failure, Provider, Route, Tier
+from gitproto.harness.cli_settings import codex_settings
 from gitproto.harness.endpoint import Server
-from gitproto.harness.events import Event
 from gitproto.harness.login import LOGIN_HINTS, billing
 from gitproto.harness.programs import find_program
-from gitproto.harness.routes import codex_settings, route_named
+from gitproto.harness.routes import route_named
 from gitproto.install.codex_hooks import OWN_HOOK, hooks_file
 from gitproto.install.installing import TRUST_STEP, plugin_folder
-from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import key_files
-from gitproto.ledger.pin import pinned_tip, read_pin, require_pin
-from gitproto.ledger.sshsig import run_openssh
+from gitproto.ledger.openssh import run_openssh
+from gitproto.ledger.pin import has_ledger_branch, pinned_tip, read_pin, require_pin
 from gitproto.ledger.verify import replay_whole, unsettled
+from gitproto.loose import Loose
 from gitproto.settings import Settings
 from gitproto.task.protocol import RULES
 
@@ -62,7 +62,7 @@ def ledger() -> Iterator[Problem]:
         repo = Repo(Path.cwd())
     except Refused:
         return
-    if repo.is_bare or not (read_pin(repo) or repo.refs(LEDGER_REF, f"refs/remotes/*/{BRANCH}")):
+    if repo.is_bare or not (read_pin(repo) or has_ledger_branch(repo)):
         return
     pin = require_pin(repo)
     if problem := hook_problem(repo):
@@ -103,7 +103,7 @@ def routes(settings: Settings) -> Iterator[Problem]:
 
 def own_hooks() -> Iterator[Problem]:
     for name, file in ((Provider.CLAUDE, plugin_folder() / "hooks/hooks.json"), (Provider.CODEX, hooks_file())):
-        groups = Event.parse(file.read_bytes() if file.exists() else b"")["hooks"]["PreToolUse"]
+        groups = Loose.read(file)["hooks"]["PreToolUse"]
         ours = [
             hook["command"].text for group in groups for hook in group["hooks"] if OWN_HOOK.search(hook["command"].text)
         ]
@@ -116,6 +116,6 @@ def own_hooks() -> Iterator[Problem]:
 
 def notes() -> Iterator[str]:
     """What may be amiss, and cannot be told from here."""
-    trusted = Event(codex_settings())["hooks"]["state"].items()
+    trusted = Loose(codex_settings())["hooks"]["state"].items()
     if hooks_file().exists() and not any("hooks.json:pre_tool_use" in key for key, _ in trusted):
         yield TRUST_STEP

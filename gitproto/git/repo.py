@@ -71,9 +71,12 @@ class Repo(Store):
 
     @property
     def top(self) -> Path:
+        self.require_work_tree()
+        return self._folder
+
+    def require_work_tree(self) -> None:
         if self.is_bare:
             raise Refused("this command needs a work tree", "run it inside one")
-        return self._folder
 
     @cached_property
     def is_partial(self) -> bool:
@@ -106,11 +109,14 @@ class Repo(Store):
     def setting(self, name: str) -> str:
         return self.users_git("config", "--get", name, ok=(0, 1)).text
 
-    def operation(self) -> str:
-        """The merge, rebase, cherry-pick or revert that is under way, or ""."""
+    def require_no_operation(self, but_merge: bool = False) -> None:
+        """Refuse while a merge, rebase, cherry-pick or revert is under way."""
         # A reftable repository keeps CHERRY_PICK_HEAD and REVERT_HEAD among its refs.
         refs = self.resolve_all(["CHERRY_PICK_HEAD", "REVERT_HEAD"])
-        return next((name for mark, name in _OPERATIONS.items() if mark in refs or (self.git_dir / mark).exists()), "")
+        for mark, name in _OPERATIONS.items():
+            if (mark in refs or (self.git_dir / mark).exists()) and not (but_merge and name == "merge"):
+                hint = f"finish it with `git {name} --continue`, or end it with `git {name} --abort`"
+                raise Refused(f"a {name} is under way", hint)
 
     def merge_heads(self) -> list[str]:
         file = self.git_dir / "MERGE_HEAD"

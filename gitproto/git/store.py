@@ -37,6 +37,10 @@ class Store:
         """The size of those objects that exist."""
         return {name: int(size) for name, size in self._describe(ids, "objectsize").items()}
 
+    def has(self, *ids: str) -> bool:
+        """Whether all of these objects exist."""
+        return self.sizes(set(ids)).keys() == set(ids)
+
     def resolve_all(self, names: Collection[str]) -> dict[str, str]:
         """The id of those revisions that exist."""
         return self._describe(names, "objectname")

@@ -1,13 +1,12 @@
 """Keeps git commands from skipping the push gate and from rewriting the ledger."""
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from gitproto.arguments import Arguments, parse_arguments
 from gitproto.guard.places import GATE_ADVICE, LEDGER_ADVICE, Places
-from gitproto.guard.shell.command import UNKNOWN, Command
+from gitproto.guard.shell.command import UNKNOWN, Command, joined
 from gitproto.guard.shell.wrappers import GIT_OPTIONS
 from gitproto.guard.triggers import is_on_ledger
 
@@ -47,8 +46,8 @@ class GitRules:
         if given.has("--help"):
             return ""
         named = outer.values("--git-dir") or filter(None, [command.variables.get("GIT_DIR")])
-        folder = _joined(command.folder, *outer.values("-C"), *named)
-        if verb == "init" and UNKNOWN not in (new := _joined(folder, given.first)) and not Path(new).exists():
+        folder = joined(command.folder, *outer.values("-C"), *named)
+        if verb == "init" and UNKNOWN not in (new := joined(folder, given.first)) and not Path(new).exists():
             self._places.new_repositories.add(new)
         if _skips_gate(verb, given, outer, command):
             objection = f"it skips or removes the push gate.\n{GATE_ADVICE}"
@@ -65,7 +64,7 @@ class GitRules:
             self._is_on_ledger = is_plain and _names_ledger(given.operands[:1]) and len(given.operands) == 1
         elif verb == "worktree" and given.first == "add" and not given.has("--detach", "-d", "-b", "-B"):
             self._ledger_trees |= {
-                _joined(folder, path) for path in given.operands[1:2] if _names_ledger(given.operands[2:])
+                joined(folder, path) for path in given.operands[1:2] if _names_ledger(given.operands[2:])
             }
         if not (self._is_on_ledger or folder in self._ledger_trees) or given.has("--ff-only", "--abort"):
             return False
@@ -75,10 +74,6 @@ class GitRules:
         renames = verb == "branch" and given.has("-m", "-M", "--move") and len(given.operands) == 1
         resets = verb == "reset" and given.first not in ("", "HEAD") and given.dashes is None
         return verb in _COMMITTING or renames or resets or verb == "update-ref"
-
-
-def _joined(*paths: str) -> str:
-    return os.path.normpath(os.path.join(*paths))  # noqa: PTH118
 
 
 def _is_forced(given: Arguments) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from gitproto.guard.commands import objection_to_command
 from gitproto.guard.places import Places
 from gitproto.guard.triggers import has_trigger
-from gitproto.harness.events import Event
+from gitproto.loose import Loose
 from gitproto.text import escape
 
 _SUBAGENT_TOOLS = ("Agent", "Task", "spawn_agent")
@@ -22,7 +22,7 @@ def respond(value: object) -> str:
     """The reason to deny, or "". It never says "allow", which would skip the user's own permission prompt."""
     if not isinstance(value, dict):
         raise ValueError("the payload is not a JSON object")
-    payload = Event(value)
+    payload = Loose(value)
     event, folder = payload["hook_event_name"].text, payload["cwd"].text or str(Path.cwd())
     if event == "SessionStart":
         _start_session(folder)
@@ -33,7 +33,7 @@ def respond(value: object) -> str:
     return ""
 
 
-def _objection(payload: Event, folder: str) -> str:
+def _objection(payload: Loose, folder: str) -> str:
     tool, given, places = payload["tool_name"].text, payload["tool_input"], Places(folder)
     if tool in _WAKING_TOOLS:
         from gitproto.guard.subagents import objection_to_subagent
@@ -53,7 +53,7 @@ def _objection(payload: Event, folder: str) -> str:
     return places.objection_to_reading(path, is_recursive=tool == "Grep" and has_trigger(path))
 
 
-def _note_failure(payload: Event) -> None:
+def _note_failure(payload: Loose) -> None:
     from gitproto.harness import breaker
     from gitproto.harness.book import open_book
     from gitproto.harness.call import Fault

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gitproto.harness.events import Event
-from gitproto.harness.routes import claude_folder
+from gitproto.harness.cli_settings import claude_folder
+from gitproto.loose import Loose
 from gitproto.settings import load_settings
 
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---", re.DOTALL)
 _FIELD = re.compile(r"""^(\w+):[ \t]*["']?([^"'#\n]*)""", re.MULTILINE)
 
 
-def objection_to_subagent(given: Event, folder: Path) -> str:
+def objection_to_subagent(given: Loose, folder: Path) -> str:
     allowed, kind = load_settings().agents.subagent_models, given["subagent_type"].text
     advice = (
         f"Set `model` to one of: {', '.join(allowed)}. Bulk work belongs in `gitproto run --tier bulk --each FILE`."

@@ -48,6 +48,12 @@ def require_closed(book: Book) -> None:
         raise found.refusal()
 
 
+def refuse_if_limited(reply: Reply) -> None:
+    """A paid call that met a limit ends as the next would."""
+    if reply.failure and reply.failure.fault is Fault.LIMIT and (opening := open_now()):
+        raise opening.refusal()
+
+
 def awaits_trial(book: Book) -> bool:
     """Whether the first call after a reset is still under way."""
     found, query = _latest(book), "SELECT 1 FROM calls WHERE id = ? AND ended IS NULL AND abs(started - ?) < ?"

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitproto.harness.call import Access, Failure, Fault, Reply, Request, Route, Tokens
-from gitproto.harness.events import Event, events_in
+from gitproto.harness.cli_settings import claude_folder
 from gitproto.harness.limits import believable, read_failure
-from gitproto.harness.routes import claude_folder
 from gitproto.launcher import agent_hooks
+from gitproto.loose import Loose
 
 STREAM = ("--output-format", "stream-json", "--verbose")
 # Without this, an @path in a prompt makes Claude Code send that file.
@@ -65,7 +65,7 @@ def read(lines: Iterable[bytes]) -> Reply | None:
     turns: dict[str, Tokens] = {}
     searches: set[str] = set()
     found, model = 0, ""
-    for event in events_in(lines):
+    for event in Loose.each(lines):
         kind, message, limit = event["type"].text, event["message"], event["rate_limit_info"]
         if kind == "result":
             result = event
@@ -85,7 +85,7 @@ def read(lines: Iterable[bytes]) -> Reply | None:
     return _finished(reply, result, _failure(result, error, resets_at) if result["is_error"] else None)
 
 
-def _finished(reply: Reply, result: Event, failure: Failure | None) -> Reply:
+def _finished(reply: Reply, result: Loose, failure: Failure | None) -> Reply:
     uses = result["modelUsage"].items()
     tokens = Tokens()
     for _, use in uses:
@@ -108,7 +108,7 @@ def _finished(reply: Reply, result: Event, failure: Failure | None) -> Reply:
     )
 
 
-def _failure(result: Event, error: str, resets_at: float) -> Failure:
+def _failure(result: Loose, error: str, resets_at: float) -> Failure:
     now, subtype = time.time(), result["subtype"].text
     message = result["result"].text or "; ".join(each.text for each in result["errors"]) or subtype
     if subtype == "error_max_budget_usd":
@@ -121,7 +121,7 @@ def _failure(result: Event, error: str, resets_at: float) -> Failure:
     return replace(failure, fault=_FAULTS[error]) if error in _FAULTS and failure.fault is not Fault.LIMIT else failure
 
 
-def _tokens(usage: Event) -> Tokens:
+def _tokens(usage: Loose) -> Tokens:
     cached = usage["cache_read_input_tokens"].count
     written = usage["input_tokens"].count + usage["cache_creation_input_tokens"].count
     return Tokens(written + cached, usage["output_tokens"].count, cached)
@@ -130,5 +130,5 @@ def _tokens(usage: Event) -> Tokens:
 def login_settings() -> dict[str, object]:
     """An isolated call loads no settings file, and still needs the user's gateway or key helper."""
     file = claude_folder() / "settings.json"
-    own = Event.parse(file.read_bytes() if file.exists() else b"")
+    own = Loose.read(file)
     return {name: own[name].value for name in _LOGIN_SETTINGS if own[name]}

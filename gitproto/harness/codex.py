@@ -8,10 +8,10 @@ from pathlib import Path
 
 from gitproto.folders import private_folders
 from gitproto.harness.call import Access, Failure, Fault, Reply, Request, Route, Tokens
-from gitproto.harness.events import Event, events_in
+from gitproto.harness.cli_settings import codex_settings
 from gitproto.harness.limits import read_failure
-from gitproto.harness.routes import codex_settings
 from gitproto.launcher import agent_hooks
+from gitproto.loose import Loose
 
 LONGEST_PROMPT = 1 << 20
 VARIABLES: dict[str, str] = {}
@@ -42,7 +42,7 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
         hidden = {str(place): "deny" for place in private_folders() if place.exists()}
         settings |= {"default_permissions": "gitproto", "permissions.gitproto.filesystem": {":root": "read", **hidden}}
         settings |= {"project_doc_max_bytes": 0, "skills.include_instructions": False, "project_root_markers": []}
-        settings |= {f"mcp_servers.{name}.enabled": False for name, _ in Event(codex_settings())["mcp_servers"].items()}
+        settings |= {f"mcp_servers.{name}.enabled": False for name, _ in Loose(codex_settings())["mcp_servers"].items()}
     if request.instructions:
         settings["developer_instructions"] = request.instructions
     if request.schema:
@@ -63,7 +63,7 @@ def read(lines: Iterable[bytes]) -> Reply | None:
     """None if it printed no sign of a call. Errors come in runs that succeed too, so only a turn's end counts."""
     text, tokens, searches, commands, has_begun = "", Tokens(), 0, 0, False
     failure: Failure | None = Failure(Fault.INTERRUPTED, "it ended in the middle of its turn")
-    for event in events_in(lines):
+    for event in Loose.each(lines):
         kind, item, usage = event["type"].text, event["item"], event["usage"]
         has_begun |= kind.startswith("turn.")
         if kind == "item.completed" and item["type"].text == "agent_message":

@@ -12,8 +12,8 @@ import urllib3
 from gitproto.errors import WrongUsage
 from gitproto.folders import settings_file
 from gitproto.harness.call import Failure, Fault, Reply, Request, Route, Tokens
-from gitproto.harness.events import Event
 from gitproto.harness.limits import read_failure
+from gitproto.loose import Loose
 from gitproto.settings import path_in_settings
 from gitproto.text import shorten
 
@@ -49,7 +49,7 @@ class Server:
 
     def models(self) -> list[str] | Failure:
         """The probe. A time-out on a socket covers neither a name's look-up nor a trickle, so it runs in a thread."""
-        outcome: list[Event | Failure] = []
+        outcome: list[Loose | Failure] = []
         probe = threading.Thread(target=lambda: outcome.append(self._send("models", None, PROBE_SECONDS)), daemon=True)
         probe.start()
         probe.join(PROBE_SECONDS)
@@ -80,7 +80,7 @@ class Server:
         failure = Failure(Fault.BAD_REQUEST, "the answer was cut off at the server's token limit") if is_cut else None
         return Reply(choice["message"]["content"].text, self.route.model, tokens, failure=failure)
 
-    def _send(self, path: str, body: bytes | None, seconds: float) -> Event | Failure:
+    def _send(self, path: str, body: bytes | None, seconds: float) -> Loose | Failure:
         try:
             response = self._pool.urlopen(
                 "POST" if body else "GET",
@@ -98,8 +98,8 @@ class Server:
         except (urllib3.exceptions.HTTPError, OSError) as error:
             return Failure(Fault.UNREACHABLE, str(error.__cause__ or error))
         if response.status == 200:
-            return Event.parse(data)
-        error_said = Event.parse(data)["error"]
+            return Loose.parse(data)
+        error_said = Loose.parse(data)["error"]
         said = shorten(f"{error_said['message'].text or error_said.text} {error_said['code'].text}", 300)
         failure = read_failure(f"status {response.status} {said}", time.time())
         if failure.fault is Fault.LIMIT and response.status == 429:

@@ -9,9 +9,9 @@ from gitproto.environment import without_secrets
 from gitproto.errors import EnvironmentFailure
 from gitproto.harness.call import Provider, Route
 from gitproto.harness.claude import login_settings
-from gitproto.harness.events import Event
+from gitproto.harness.cli_settings import claude_folder, codex_folder, codex_settings
 from gitproto.harness.programs import find_program, require_program
-from gitproto.harness.routes import claude_folder, codex_folder, codex_settings
+from gitproto.loose import Loose
 
 LOGIN_HINTS = {
     Provider.CLAUDE: "log in with `claude auth login`; an agent's shell is not given CLAUDE_CODE_OAUTH_TOKEN, "
@@ -44,9 +44,9 @@ def billing(route: Route, may_ask: bool = True) -> str:
         if not may_ask:
             return _SOMEHOW * _claude_shows_login()
         said = _status(program, "auth", "status")
-        is_plan = Event.parse(said.stdout)["authMethod"].text in ("oauth_token", "claude.ai")
+        is_plan = Loose.parse(said.stdout)["authMethod"].text in ("oauth_token", "claude.ai")
         return "" if said.returncode else "counted against your Claude plan" if is_plan else _BY_USE
-    settings = Event(codex_settings())
+    settings = Loose(codex_settings())
     if (name := settings["model_provider"].text) not in ("", "openai"):
         provider = settings["model_providers"][name]
         if not provider["requires_openai_auth"]:
@@ -63,7 +63,7 @@ def billing(route: Route, may_ask: bool = True) -> str:
 def _claude_shows_login() -> bool:
     """On macOS it is in the keychain, and only its account is on disk."""
     settings = login_settings()
-    variables = [*os.environ, *(name for name, _ in Event(settings)["env"].items())]
+    variables = [*os.environ, *(name for name, _ in Loose(settings)["env"].items())]
     accounts = (folder / ".claude.json" for folder in (claude_folder(), Path.home()))
     return (
         any(map(_CLAUDE_LOGINS.fullmatch, variables))

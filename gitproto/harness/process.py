@@ -18,7 +18,7 @@ from gitproto.launcher import own_command
 
 _LONGEST_COMPLAINT = 8000
 # It reads a pipe from the runner, which says a word before it lets go.
-_WATCHER = 'read _ || exec "$@"'
+_KEEPER = 'read _ || exec "$@"'
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def run_process(launch: Launch, slot: Slot, booking: Booking, seconds: float) ->
 
     with (
         booking.transcript.open("wb", buffering=0) as transcript,
-        _watched(mark, slot),
+        _kept(mark, slot),
         subprocess.Popen(
             launch.command,
             cwd=launch.folder,
@@ -113,19 +113,19 @@ def _follow(
 
 
 @contextmanager
-def _watched(mark: str, slot: Slot) -> Iterator[None]:
-    """If we are killed meanwhile, a watcher ends the call's processes, and holds the slot until it has."""
+def _kept(mark: str, slot: Slot) -> Iterator[None]:
+    """If we are killed meanwhile, a keeper ends the call's processes, and holds the slot until it has."""
     reaper = own_command(mark, module="gitproto.harness.reaper")
     with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHER, "sh", *reaper],
+        ["/bin/sh", "-c", _KEEPER, "sh", *reaper],
         env={name: value for name, value in without_secrets().items() if name != CALL},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         pass_fds=[slot.descriptor],
         start_new_session=True,
-    ) as watcher:
+    ) as keeper:
         try:
             yield
         finally:
-            watcher.communicate(b"\n")
+            keeper.communicate(b"\n")

@@ -1,12 +1,11 @@
 """Turns a tier, or the name of a model, into routes."""
 
-import os
 import re
-from pathlib import Path
 
 from gitproto.errors import WrongUsage
 from gitproto.folders import settings_file
 from gitproto.harness.call import Provider, Route, Tier
+from gitproto.harness.cli_settings import codex_setting
 from gitproto.settings import Settings
 
 CLAUDE_ALIASES = ("fable", "opus", "sonnet", "haiku")
@@ -45,29 +44,3 @@ def route_named(settings: Settings, name: str) -> Route:
             return Route(lower, Provider.CODEX, lower)
     known = ", ".join([*CLAUDE_ALIASES, "codex", *settings.routes])
     raise WrongUsage(f"{name!r} is no known model or route", f"name one of {known}, or claude:MODEL or codex:MODEL")
-
-
-def codex_folder() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-
-
-def claude_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def codex_settings() -> dict[str, object]:
-    return toml_in(codex_folder() / "config.toml")
-
-
-def toml_in(file: Path) -> dict[str, object]:
-    """Codex itself reports a file of its own that is broken."""
-    import tomllib
-
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        return {}
-
-
-def codex_setting(name: str) -> str:
-    return str(codex_settings().get(name, ""))

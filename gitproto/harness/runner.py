@@ -42,8 +42,8 @@ def ask(limits: Limits, routes: Sequence[Route], request: Request) -> Reply:
         cost = "" if following.is_free else ", which costs money"
         tell(f"The free route {route.name} is down ({failure.message}). Using {following.name}{cost}.")
     assert failure
-    if failure.fault is Fault.LIMIT and not route.is_free and (opening := breaker.open_now()):
-        raise opening.refusal()
+    if not route.is_free:
+        breaker.refuse_if_limited(reply)
     hints = _HINTS | {Fault.LOGIN: LOGIN_HINTS[route.provider]}
     if request.most_usd is not None and request.most_usd < limits.call_usd:
         hints[Fault.CAP] = "the job's own limit is used up; run it again with a higher one"

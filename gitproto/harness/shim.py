@@ -10,15 +10,15 @@ from pathlib import Path
 
 from gitproto.arguments import Arguments
 from gitproto.environment import withheld
-from gitproto.errors import Refused
+from gitproto.errors import Refused, shell_status
 from gitproto.harness import breaker, claude, invocation
 from gitproto.harness.book import Booking
-from gitproto.harness.call import Access, Fault, Provider, Reply, Request, Route
-from gitproto.harness.events import events_in
+from gitproto.harness.call import Access, Provider, Reply, Request, Route
 from gitproto.harness.governor import governed, read_transcript
 from gitproto.harness.process import Launch, run_process
 from gitproto.harness.programs import require_program
 from gitproto.harness.slots import Slot
+from gitproto.loose import Loose
 from gitproto.settings import load_settings
 
 
@@ -44,16 +44,14 @@ def stand_in(provider: Provider, words: Sequence[str]) -> int:
         launch = Launch(command, Path.cwd(), None, variables, on_output, _writer(2))
         ending = run_process(launch, slot, booking, limits.minutes * 60)
         reply = read_transcript(booking, ending)
-        status = 124 if ending.status is None else ending.status if ending.status >= 0 else 128 - ending.status
+        status = 124 if ending.status is None else shell_status(ending.status)
         if not wants_events:
             _print_as_asked(given, booking, reply, is_claude)
         return reply
 
     stdin_size = os.fstat(0).st_size if not os.isatty(0) else 0
     request = Request(" ".join(words) + " " * min(stdin_size, 32 << 20), Path.cwd(), Access.READ, job="shim")
-    reply = governed(limits, route, request, perform)
-    if reply.failure and reply.failure.fault is Fault.LIMIT and (opening := breaker.open_now()):
-        raise opening.refusal()
+    breaker.refuse_if_limited(governed(limits, route, request, perform))
     return status
 
 
@@ -87,7 +85,7 @@ def _codex_words(words: Sequence[str], given: Arguments) -> list[str]:
 def _print_as_asked(given: Arguments, booking: Booking, reply: Reply, is_claude: bool) -> None:
     if given.value("--output-format") == "json":
         with booking.transcript.open("rb") as lines:
-            events = [event.value for event in events_in(lines)]
+            events = [event.value for event in Loose.each(lines)]
         results = [event for event in events if isinstance(event, dict) and event.get("type") == "result"]
         shown = [events] if given.has("--verbose") else results[-1:]
         reply = replace(reply, text="".join(json.dumps(each, ensure_ascii=False) for each in shown))

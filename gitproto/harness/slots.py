@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitproto.errors import Refused
-from gitproto.files import is_locked, try_lock
 from gitproto.folders import state_folder
 from gitproto.harness.book import Book
+from gitproto.locks import is_locked, try_lock
 
 CALL = "GITPROTO_CALL"
 _BORROWED = "-borrowed"

@@ -7,10 +7,10 @@ from typing import Any
 
 from gitproto.errors import Refused
 from gitproto.files import replace_file
-from gitproto.harness.events import Event
-from gitproto.harness.routes import codex_folder
+from gitproto.harness.cli_settings import codex_folder
 from gitproto.install.manifest import Manifest
 from gitproto.launcher import agent_hooks
+from gitproto.loose import Loose
 
 OWN_HOOK = re.compile(r"gitproto guard\Z| -I -S .*/hooks/guard\.py'?\Z")
 
@@ -27,7 +27,7 @@ def read_hooks(file: Path) -> dict[str, Any]:
 def add_hooks(manifest: Manifest) -> None:
     """Ours go last, and then stay where they are, since Codex remembers a trusted hook by its position."""
     file = hooks_file()
-    document, present = read_hooks(file), Event.parse(file.read_bytes() if file.exists() else b"")["hooks"]
+    document, present = read_hooks(file), Loose.read(file)["hooks"]
     for event, groups in agent_hooks("PreToolUse", "SessionStart").items():
         groups[0]["hooks"][0].pop("onFailure", None)
         is_ours = [any(OWN_HOOK.search(hook["command"].text) for hook in group["hooks"]) for group in present[event]]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gitproto.bundled import bundled
 from gitproto.harness.call import Provider
+from gitproto.harness.cli_settings import claude_folder, codex_folder
 from gitproto.harness.programs import CLIS, find_program, place_shims
-from gitproto.harness.routes import claude_folder, codex_folder
 from gitproto.install.codex_hooks import add_hooks, hooks_file, read_hooks, remove_hooks
 from gitproto.install.manifest import Manifest
 from gitproto.launcher import agent_hooks, own_command

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gitproto.errors import NotYet, Refused
-from gitproto.files import locked
 from gitproto.git.objects import GitObject
 from gitproto.git.repo import OWN_REFS, RefMove, Repo
 from gitproto.ledger.encoding import decode, encode, trailers_of
@@ -15,6 +14,7 @@ from gitproto.ledger.pin import Pin, lock_file, write_pin
 from gitproto.ledger.replay import S
 from gitproto.ledger.signing import Signer
 from gitproto.ledger.violation import Violation, refusal
+from gitproto.locks import locked
 from gitproto.text import one_line
 
 # A second name for the tip, so that a deleted branch can be restored even after `git gc`.

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from gitproto import terminal
 from gitproto.errors import Refused, WrongUsage
-from gitproto.files import locked
 from gitproto.git.hook import install_pre_push
 from gitproto.git.remote import Remote, remote_names
 from gitproto.git.repo import OWN_REFS, RefMove, Repo
@@ -16,10 +15,11 @@ from gitproto.ledger.encoding import decode, encode
 from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.governing import require_sound
 from gitproto.ledger.key import PROJECT_ROLES, Role
-from gitproto.ledger.pin import Pin, lock_file, read_pin, require_pin, write_pin
+from gitproto.ledger.pin import Pin, has_ledger_branch, lock_file, read_pin, require_pin, write_pin
 from gitproto.ledger.policy import Holder, Policy, read_policy
 from gitproto.ledger.reading import read_entries
 from gitproto.ledger.signing import KeyFile, Signer
+from gitproto.locks import locked
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Founded:
 
 def found_ledger(repo: Repo, policy: Policy, given: dict[Role, Path], replacing: bool) -> Founded:
     """`policy` has no keys or baseline yet. A role with no key in `given` gets the user's own."""
-    _ = repo.top
+    repo.require_work_tree()
     require_sound(replace(policy, keys={keyring.own_key(Role.WORKER).key: Holder(Role.HUMAN)}))
     files = {role: KeyFile.read(path) for role, path in given.items()}
     old = repo.resolve(LEDGER_REF)
     if replacing:
         baseline = _replaced_baseline(repo)
     else:
-        _require_no_ledger(repo, old)
+        _require_no_ledger(repo)
         baseline = _existing_history(repo)
     passphrase = _provide_keys([role for role in (Role.HUMAN, Role.REVIEWER) if role not in files], replacing)
     files = {role: files.get(role) or keyring.own_key(role) for role in PROJECT_ROLES}
@@ -71,11 +71,11 @@ def write_root(repo: Repo, policy: Policy, signer: Signer) -> str:
     return root.id
 
 
-def _require_no_ledger(repo: Repo, tip: str) -> None:
+def _require_no_ledger(repo: Repo) -> None:
     if read_pin(repo):
         hint = "change it with `gitproto policy set`, or start over with `gitproto init --replace`"
         raise Refused("this repository has a ledger already, or had one at this path", hint)
-    if tip or repo.refs(f"refs/remotes/*/{BRANCH}") or any(_has_ledger(repo, name) for name in remote_names(repo)):
+    if has_ledger_branch(repo) or any(_has_ledger(repo, name) for name in remote_names(repo)):
         raise Refused(
             f"this repository or its remote has a {BRANCH} branch", "join that ledger with `gitproto trust ROOT`"
         )
@@ -100,7 +100,7 @@ def _replaced_baseline(repo: Repo) -> tuple[str, ...]:
     root = require_pin(repo).root
     terminal.tell(f"This archives the ledger {root[:12]} and starts a new one. Its approvals and waivers end.")
     terminal.confirm("replace")
-    if not repo.sizes([root]):  # Another repository had this path. Only what its remotes have is taken on trust.
+    if not repo.has(root):  # Another repository had this path. Only what its remotes have is taken on trust.
         return ()
     return read_policy(read_entries(repo, [root])[0]).baseline
 

@@ -11,11 +11,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from gitproto import terminal
 from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld
 from gitproto.errors import Refused
-from gitproto.files import expanded, locked, replace_file
+from gitproto.files import expanded, replace_file
 from gitproto.folders import keys_folder, settings_file
 from gitproto.ledger.key import ED25519, PROJECT_ROLES, Role
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile, Signer
+from gitproto.locks import locked
 
 _PR_SET_DUMPABLE = 4
 

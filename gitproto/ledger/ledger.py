@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic
 
-from gitproto.errors import WrongUsage
-from gitproto.files import locked
 from gitproto.git.repo import Repo
 from gitproto.ledger.ancestry import Place
 from gitproto.ledger.encoding import body_of
@@ -14,8 +12,9 @@ from gitproto.ledger.pin import Pin, clone_folder, lock_file, pinned_tip, requir
 from gitproto.ledger.policy import Policy, revocation_points
 from gitproto.ledger.reading import place_entries, read_entries
 from gitproto.ledger.replay import History, Rules, S, Track
-from gitproto.ledger.violation import Code
-from gitproto.text import some
+from gitproto.ledger.violation import without_conflicts
+from gitproto.locks import locked
+from gitproto.names import require_one
 
 
 class Ledger(Generic[S]):
@@ -71,16 +70,15 @@ class Ledger(Generic[S]):
         return [self._entries[name] for name in ids]
 
     def body(self, entry: str) -> str:
-        return self.bodies([entry])[entry] if entry else ""
+        return self.bodies([entry])[entry]
 
     def bodies(self, entries: Sequence[str]) -> dict[str, str]:
         return {name: body_of(data) for name, data in self.repo.read(entries).items()}
 
     def entry_named(self, prefix: str) -> str:
         found = self.index.ids_by_prefix(prefix.lower()) if len(prefix) >= 4 else []
-        if len(found) != 1:
-            problem = f"could be {some([name[:12] for name in found])}" if found else "is not the id of an entry"
-            raise WrongUsage(f"{prefix!r} {problem}", "`gitproto log` and `gitproto verify` show the ids")
+        hint = "`gitproto log` and `gitproto verify` show the ids"
+        require_one(prefix, [name[:12] for name in found], "the id of an entry", hint)
         return found[0]
 
     def follow_branch(self) -> None:
@@ -130,7 +128,7 @@ class Ledger(Generic[S]):
             return False
         if not tip or [entry.parents for entry in new] != [(tip,), *((entry.id,) for entry in new[:-1])]:
             return True
-        void = {violation.entry for violation in self.index.violations() if violation.code is not Code.CONFLICT}
+        void = {violation.entry for violation in without_conflicts(self.index.violations())}
         return any(holder.revoked_from for holder in self.policy.keys.values()) or any(
             revocation_points(entry) or not void.issuperset(entry.all("Dismisses")) for entry in governing
         )

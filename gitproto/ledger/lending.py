@@ -11,12 +11,12 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 
 from gitproto.environment import KEY, LENT_AGENT, SSH_AGENT, withheld, without_secrets
-from gitproto.errors import EnvironmentFailure, WrongUsage
+from gitproto.errors import EnvironmentFailure, WrongUsage, shell_status
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import key_file_for
+from gitproto.ledger.openssh import run_openssh
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.signing import KeyFile
-from gitproto.ledger.sshsig import run_openssh
 
 # The shell's stdin is a pipe from us, so the agent ends even if we are killed.
 _AGENT = 'ssh-agent -D -a "$1/agent" & exec >&-; read _; kill $!; rm -rf "$1"'
@@ -34,8 +34,7 @@ def run_as_reviewer(policy: Policy, command: Sequence[str]) -> int:
             ) from error
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the program's to handle.
         signal.signal(signal.SIGTERM, lambda number, _: child.send_signal(number))
-        status = child.wait()
-    return status if status >= 0 else 128 - status
+        return shell_status(child.wait())
 
 
 @contextmanager

@@ -61,10 +61,15 @@ def pinned_repositories() -> list[Path]:
     return found
 
 
+def has_ledger_branch(repo: Repo) -> bool:
+    """Its own, or one that it has fetched."""
+    return bool(repo.refs(LEDGER_REF, f"refs/remotes/*/{BRANCH}"))
+
+
 def require_pin(repo: Repo) -> Pin:
     if pin := read_pin(repo):
         return pin
-    if repo.refs(LEDGER_REF, f"refs/remotes/*/{BRANCH}"):
+    if has_ledger_branch(repo):
         hint = "run `gitproto trust ROOT`, with the root that `gitproto policy show` prints in a clone that you trust"
         raise BrokenLedger(
             Code.UNPINNED, "", "this clone has a ledger that it has not pinned, so nothing in it is verified", hint
@@ -101,7 +106,7 @@ def _tampered(repo: Repo, pin: Pin, tip: str) -> Refused:
         code, what = Code.REWOUND, f"was rewound: it no longer holds {pin.tip[:12]}"
     else:
         code, what = Code.REPLACED, f"was replaced: it does not descend from the root {pin.root[:12]}"
-    if repo.sizes([pin.tip]):
+    if repo.has(pin.tip):
         hint = _restore_hint(pin)
     else:
         hint = f"fetch {pin.tip[:12]} from another clone, or accept the loss with `gitproto trust {pin.root} --replace`"

@@ -17,6 +17,7 @@ from gitproto.errors import Refused, WrongUsage
 from gitproto.files import expanded
 from gitproto.ledger import sshsig
 from gitproto.ledger.key import ED25519, PublicKey, Role, split_fields
+from gitproto.ledger.openssh import run_openssh
 
 _OPENSSH_PRIVATE = "-----BEGIN OPENSSH PRIVATE KEY-----"
 _LARGEST_KEY_FILE = 1 << 16
@@ -107,7 +108,7 @@ class KeyFile:
             message, signature = Path(folder, "entry"), Path(folder, "entry.sig")
             message.write_bytes(payload)
             command = [program, "-Y", "sign", "-n", sshsig.NAMESPACE, "-f", str(self.path.absolute()), str(message)]
-            done = sshsig.run_openssh(command, variables=agent, may_ask=terminal.is_attended())
+            done = run_openssh(command, variables=agent, may_ask=terminal.is_attended())
             if done.returncode == 0 and signature.exists():
                 return signature.read_bytes().replace(b"\r\n", b"\n")
         hint = "check its passphrase or its device" if self.private else "load its private half with `ssh-add`"

@@ -2,9 +2,8 @@
 
 import base64
 import hashlib
-import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,9 +11,9 @@ from pathlib import Path
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from gitproto.environment import without_secrets
 from gitproto.errors import EnvironmentFailure
 from gitproto.ledger.key import ED25519, PublicKey, join_fields, split_fields
+from gitproto.ledger.openssh import run_openssh
 
 NAMESPACE = "git"
 _MAGIC = b"SSHSIG"
@@ -54,19 +53,6 @@ def is_canonical(armored: bytes) -> bool:
         return _armor(_unarmor(armored)) == armored
     except ValueError:
         return False
-
-
-def run_openssh(
-    command: Sequence[str], stdin: bytes = b"", variables: Mapping[str, str] = {}, may_ask: bool = False
-) -> subprocess.CompletedProcess[bytes]:
-    """Run one of OpenSSH's programs. Unless it may ask, it gets neither the terminal nor a passphrase dialog."""
-    env = without_secrets() | dict(variables) | ({} if may_ask else {"SSH_ASKPASS_REQUIRE": "never"})
-    try:
-        return subprocess.run(command, input=stdin, env=env, capture_output=True, start_new_session=not may_ask)
-    except OSError as error:
-        raise EnvironmentFailure(
-            f"{command[0]} cannot be run: {error.strerror}", "install it; OpenSSH is needed"
-        ) from error
 
 
 def _signed_data(digest_name: bytes, payload: bytes) -> bytes:

@@ -49,7 +49,7 @@ def sync(ledger: Ledger[S], remote: Remote) -> Synced:
 
 def trust(repo: Repo, rules: Rules[S], root: str, remote_name: str | None, replacing: bool) -> Ledger[S]:
     """Pin the ledger with this root: the remote's, or the one that is here already."""
-    _ = repo.top
+    repo.require_work_tree()
     root, pin, local = full_id(repo, root), read_pin(repo), repo.resolve(LEDGER_REF)
     if pin and replacing:
         terminal.require_human("replacing the pin")

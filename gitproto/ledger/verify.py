@@ -1,13 +1,13 @@
 """Replays a whole ledger from its root, with no index."""
 
 from gitproto.errors import Refused, WrongUsage
-from gitproto.files import locked
 from gitproto.git.repo import Repo
 from gitproto.ledger.entry import BRANCH, LEDGER_REF
 from gitproto.ledger.pin import Pin, lock_file, pinned_tip, read_pin, require_pin, restorable, write_pin
 from gitproto.ledger.reading import place_entries, read_entries
 from gitproto.ledger.replay import History, Rules, S
-from gitproto.ledger.violation import BrokenLedger, Code, Violation, refusal
+from gitproto.ledger.violation import BrokenLedger, Code, Violation, refusal, without_conflicts
+from gitproto.locks import locked
 from gitproto.text import count
 
 
@@ -19,7 +19,8 @@ def replay_whole(repo: Repo, rules: Rules[S], root: str, tip: str) -> History[S]
 def verify(repo: Repo, rules: Rules[S], root: str | None) -> History[S]:
     """Replay the ledger under the clone's pin, or under a root that is given instead."""
     if root is not None:
-        return replay_whole(repo, rules, full_id(repo, root), unpinned_tip(repo, root))
+        root = full_id(repo, root)
+        return replay_whole(repo, rules, root, unpinned_tip(repo, root))
     pin = require_pin(repo)
     tip = pinned_tip(repo, pin)
     with restorable(pin):
@@ -51,7 +52,7 @@ def full_id(repo: Repo, root: str) -> str:
 
 def require_no_void(violations: list[Violation], consequence: str) -> None:
     """A conflict suspends only its own task, and must reach every clone to do that."""
-    if void := [violation for violation in violations if violation.code is not Code.CONFLICT]:
+    if void := without_conflicts(violations):
         raise unsettled(void, consequence)
 
 

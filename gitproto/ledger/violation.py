@@ -1,10 +1,12 @@
 """Why an entry is void, or a ledger cannot be trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import takewhile
 
 from gitproto.errors import Refused
+from gitproto.text import first_few
 
 
 class Code(StrEnum):
@@ -35,7 +37,8 @@ class Code(StrEnum):
     POLICY_FORK = "policy-fork"
 
 
-PRECONDITIONS = tuple(Code)[:11]
+PRECONDITIONS = tuple(takewhile(lambda code: code is not Code.FORMAT, Code))
+_MOST_LISTED = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +51,13 @@ class Violation:
         return f"{self.entry[:12]}  {self.code}: {self.message}".lstrip()
 
 
-def refusal(message: str, hint: str, violations: Sequence[Violation], most: int = 40) -> Refused:
-    details = [
-        *map(str, violations[:most]),
-        *([f"and {len(violations) - most} more"] if len(violations) > most else []),
-    ]
+def without_conflicts(violations: Iterable[Violation]) -> list[Violation]:
+    """Those that make an entry void. A conflict only suspends its task."""
+    return [violation for violation in violations if violation.code is not Code.CONFLICT]
+
+
+def refusal(message: str, hint: str, violations: Sequence[Violation]) -> Refused:
+    details = first_few([*map(str, violations)], _MOST_LISTED)
     return Refused(message, hint, details=details, facts={"violations": [asdict(item) for item in violations]})
 
 

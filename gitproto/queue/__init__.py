@@ -1,1 +1,1 @@
-"""The night shift: runs, loops and answers that wait in a queue, on one machine or several."""
+"""Runs, loops and answers that wait in a queue, on one machine or several."""

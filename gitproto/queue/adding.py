@@ -11,7 +11,7 @@ from gitproto.harness.call import Route, Tier
 from gitproto.harness.login import LOGIN_HINTS, billing
 from gitproto.harness.routes import routes_for
 from gitproto.queue.job import ANYWHERE, Job, Kind, machine_id
-from gitproto.queue.presence import shift_post
+from gitproto.queue.presence import worker_post
 from gitproto.settings import Settings
 from gitproto.task.presence import watcher_of
 from gitproto.task.protocol import ledger_here, repo_here
@@ -64,12 +64,12 @@ def _first_routes(settings: Settings, job: Job) -> list[Route]:
 
 
 def _warnings(job: Job, routes: Sequence[Route]) -> Iterator[str]:
-    shift = shift_post().notice()
-    if shift is None:
+    worker = worker_post().notice()
+    if worker is None:
         yield "no worker is running on this machine; start one with `gitproto queue work`"
     if job.kind == Kind.LOOP:
         repo = repo_here()
-        if not (shift and shift.get("has_key")) and not watcher_of(repo):
+        if not (worker and worker.has_key) and not watcher_of(repo):
             yield "the reviewer key is locked; start `gitproto queue work` at a terminal, and type the passphrase"
         if repo.git("status", "--porcelain").output:
             yield "the loop starts from HEAD in a worktree of its own, without your uncommitted changes"

@@ -1,8 +1,15 @@
 """Whether this machine has a worker."""
 
-from gitproto.background import Post
+from dataclasses import dataclass
+
 from gitproto.folders import state_folder
+from gitproto.post import Notice, Post
 
 
-def shift_post() -> Post:
-    return Post(state_folder() / "shift")
+@dataclass(frozen=True)
+class Worker(Notice):
+    has_key: bool = False
+
+
+def worker_post() -> Post[Worker]:
+    return Post(state_folder() / "worker", Worker)

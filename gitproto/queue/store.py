@@ -13,13 +13,14 @@ from dbos import error as dbos_errors
 from sqlalchemy.exc import SQLAlchemyError
 
 from gitproto.errors import EnvironmentFailure, Refused, WrongUsage
-from gitproto.files import locked
 from gitproto.folders import queue_file, settings_file, state_folder
 from gitproto.harness.governor import settled_book
+from gitproto.locks import locked
+from gitproto.names import require_one
 from gitproto.queue.job import Job, JobState, Outcome, job_folder, machine_id
-from gitproto.queue.presence import shift_post
+from gitproto.queue.presence import worker_post
 from gitproto.settings import Settings
-from gitproto.text import one_line, some
+from gitproto.text import one_line
 
 APPLICATION, WORKFLOW, PROGRESS = "gitproto", "job", "progress"
 # DBOS runs only the jobs of its own version, which it would otherwise take from the source. This never changes.
@@ -66,7 +67,7 @@ def database(settings: Settings) -> Iterator[str]:
         raise EnvironmentFailure(f"the queue's database failed: {cause}", where) from error
 
 
-class Store:
+class Jobs:
     def __init__(self, client: DBOSClient) -> None:
         self._client = client
 
@@ -107,9 +108,8 @@ class Store:
 
     def _named(self, name: str) -> WorkflowStatus:
         prefix = name if name.startswith("job-") else f"job-{name}"
-        if len(found := self._client.list_workflows(workflow_id_prefix=prefix, limit=4)) != 1:
-            problem = f"could be {some([each.workflow_id for each in found])}" if found else "is not a job"
-            raise WrongUsage(f"{name!r} {problem}", "`gitproto queue list` shows the ids")
+        found = self._client.list_workflows(workflow_id_prefix=prefix, limit=4)
+        require_one(name, [each.workflow_id for each in found], "a job", "`gitproto queue list` shows the ids")
         return found[0]
 
     def _listed(self, status: WorkflowStatus) -> Listed:
@@ -123,7 +123,7 @@ class Store:
             ended = Outcome(**(status.output or {}))
             state = JobState.DONE if ended.is_done else JobState.NEEDS_HUMAN
             return replace(listed, state=state, result=ended.result, usd=ended.usd, note=ended.note)
-        if status.status == "PENDING" and machine == machine_id() and shift_post().notice() is None:
+        if status.status == "PENDING" and machine == machine_id() and worker_post().notice() is None:
             return replace(listed, state=JobState.PAUSED, result="its worker has stopped")
         if status.status == "PENDING":
             doing = str(self._client.get_event(status.workflow_id, PROGRESS, 0) or "")
@@ -148,12 +148,12 @@ def _job_of(status: WorkflowStatus) -> Job:
 
 
 @contextmanager
-def open_store(settings: Settings) -> Iterator[Store]:
+def open_jobs(settings: Settings) -> Iterator[Jobs]:
     with database(settings) as url:
         client = DBOSClient(
             system_database_url=url, serializer=SERIALIZER, application_name=APPLICATION, retry_connection_errors=False
         )
         try:
-            yield Store(client)
+            yield Jobs(client)
         finally:
             client.destroy()

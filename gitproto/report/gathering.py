@@ -15,7 +15,7 @@ from gitproto.harness.usage import Usage, usage_since
 from gitproto.ledger.ledger import open_ledger
 from gitproto.ledger.pin import pinned_repositories, read_pin
 from gitproto.queue.job import JobState, Kind, machine_id
-from gitproto.queue.presence import shift_post
+from gitproto.queue.presence import worker_post
 from gitproto.report.project import Need, Project, project_report
 from gitproto.settings import Settings
 from gitproto.task.protocol import RULES
@@ -73,9 +73,9 @@ def gather(settings: Settings, since: int, is_detailed: bool) -> Report:
 def _jobs(settings: Settings, since: int) -> list["Listed"]:
     if not settings.queue.url and not queue_file().exists():
         return []
-    from gitproto.queue.store import open_store
+    from gitproto.queue.store import open_jobs
 
-    with open_store(settings) as store:
+    with open_jobs(settings) as store:
         return store.jobs(since)
 
 
@@ -88,7 +88,7 @@ def _needs_of(jobs: Sequence["Listed"]) -> list[Need]:
         if job.state is state
     ]
     stranded = [job for job in jobs if not job.state.is_over and job.due < time.time() and job.machine == machine_id()]
-    if stranded and shift_post().notice() is None:
+    if stranded and worker_post().notice() is None:
         needs.append(Need("no worker", f"{count(len(stranded), 'job')} cannot go on", "gitproto queue work"))
     return needs
 

@@ -1,6 +1,5 @@
 """The brief that an agent needs: where its task stands, and what to run next."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,14 +7,14 @@ from gitproto.errors import NotYet
 from gitproto.git.hook import hook_problem
 from gitproto.git.snapshot import take_snapshot
 from gitproto.ledger.entry import Event
+from gitproto.ledger.following import changes_of
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import callers_role
-from gitproto.ledger.pin import pin_file
-from gitproto.ledger.violation import Code
+from gitproto.ledger.violation import Code, without_conflicts
 from gitproto.task.base import find_base
 from gitproto.task.commit import approved_tree_on
 from gitproto.task.presence import reviewer_news
-from gitproto.task.protocol import TaskLedger, awaiting_review, find_task, worktree_id
+from gitproto.task.protocol import TaskLedger, awaiting_review, find_task, review_report, worker_report, worktree_id
 from gitproto.task.rollback.record import pending_request, unfinished
 from gitproto.task.state import Finding, Milestone, State, Task
 from gitproto.text import count
@@ -83,12 +82,11 @@ def brief(ledger: TaskLedger, task_name: str | None, role: Role | None = None) -
         ],
     )
     if task.rounds:
-        worker, reviewer = task.submission.report, task.round.report
         found = replace(
             found,
             checks=[Check(command, check.outcome, check.entry) for command, check in task.round.checks.items()],
-            worker_report=ledger.body(worker.entry) if worker else "",
-            review_report=ledger.body(reviewer.entry) if reviewer else "",
+            worker_report=worker_report(ledger, task),
+            review_report=review_report(ledger, task),
         )
     if task.state is State.APPROVED and role is Role.WORKER and task.worktree == worktree_id(ledger.repo):
         return _after_approval(ledger, task, found)
@@ -105,21 +103,6 @@ def wait(ledger: TaskLedger, task_name: str | None, role: Role | None, timeout: 
     what = f"{task.id} is {task.state}" if task and task.state.is_open else "nothing was submitted"
     news = _reviewer_news(ledger, task, role)
     raise NotYet("running", f"not your turn after {timeout:g} s: {what}", news or "run `gitproto wait` again")
-
-
-def changes_of(ledger: TaskLedger, seconds: float, patience: float = 5) -> Iterator[None]:
-    """Yield now, after each change of the ledger, and at least once in `patience` seconds, until the time is up."""
-    pin, deadline = pin_file(ledger.repo), time.time() + seconds
-    while True:
-        seen = pin.read_bytes()
-        ledger.refresh()
-        yield
-        if (left := deadline - time.time()) <= 0:
-            return
-        # Every append rewrites the pin, and reading it costs far less than starting git.
-        pause = time.monotonic() + min(left, patience)
-        while time.monotonic() < pause and pin.read_bytes() == seen:
-            time.sleep(0.1)
 
 
 def is_committed(ledger: TaskLedger, task: Task) -> bool:
@@ -167,7 +150,7 @@ def _warnings(ledger: TaskLedger) -> Iterator[str]:
     if not ledger.repo.is_bare and (problem := hook_problem(ledger.repo)):
         yield f"THE PUSH GATE IS NOT WORKING: {problem}. Mend the hook with `gitproto hook install`."
     violations = ledger.index.violations()
-    if void := {violation.entry for violation in violations if violation.code is not Code.CONFLICT}:
+    if void := {violation.entry for violation in without_conflicts(violations)}:
         yield f"The gate is shut by {count(len(void), 'void entry', 'void entries')}. See `gitproto verify`."
     if any(violation.code is Code.CONFLICT for violation in violations):
         yield "Two clones gave one task conflicting transitions. See `gitproto verify`."

@@ -27,11 +27,7 @@ def approved_tree_on(repo: Repo, submission: Submission, base: Base) -> str | No
     change = submission.change
     if set(base.commits) == set(submission.bases) and submission.is_merge:
         return change.tree
-    if (
-        submission.is_merge
-        or len(base.commits) > 1
-        or len(repo.sizes({change.base, change.tree})) < len({change.base, change.tree})
-    ):
+    if submission.is_merge or len(base.commits) > 1 or not repo.has(change.base, change.tree):
         return None
     with open_scratch(repo, lasting=True) as scratch:
         return scratch.replay([(change.base, change.tree, base.tree)])[0]
@@ -43,8 +39,7 @@ def commit(ledger: TaskLedger, task_name: str | None, message: str) -> Committed
         raise Refused(
             f"{task.id} is {task.state}; only approved work is committed", "`gitproto status` shows what is next"
         )
-    if (operation := repo.operation()) and not (operation == "merge" and task.submission.is_merge):
-        raise Refused(f"a {operation} is under way", f"finish it with `git {operation} --continue`, or abort it")
+    repo.require_no_operation(but_merge=task.submission.is_merge)
     now = take_snapshot(repo)
     base = find_base(ledger, now.head, ignoring=task.id)
     tree = approved_tree_on(repo, task.submission, base)
@@ -85,7 +80,7 @@ def _require_own_commits(repo: Repo, task: Task, checkpoint: Entry, now: Snapsho
 def _staged_since(repo: Repo, checkpoint: Entry, now: Snapshot) -> list[FileChange]:
     """What the user staged after submitting. It stays staged, since the index may be its only copy."""
     staged = repo.changes(repo.tree_of(now.head), now.index_tree)
-    if not staged or not repo.sizes([then := checkpoint.one("Index-Tree") or now.index_tree]):
+    if not staged or not repo.has(then := checkpoint.one("Index-Tree") or now.index_tree):
         return staged
     since = {change.path for change in repo.changes(then, now.index_tree)}
     return [change for change in staged if change.path in since]

@@ -114,11 +114,7 @@ class Coverage:
 
     def _merge_may_be_squashed(self, start: Commit, grant: Grant) -> bool:
         repo = self.span.repo
-        if (
-            self._is_nested
-            or not repo.is_ancestor(grant.since[0], start.id)
-            or len(repo.sizes(grant.merged)) < len(grant.merged)
-        ):
+        if self._is_nested or not repo.is_ancestor(grant.since[0], start.id) or not repo.has(*grant.merged):
             return False
         others = Span(repo, grant.merged, [*self.span.known, start.id])
         return not Coverage(self._scratch, self.grants, others, is_nested=True).uncovered

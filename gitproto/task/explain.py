@@ -24,7 +24,7 @@ def explain(ledger: TaskLedger, coverage: Coverage, commit: Commit) -> str:
         if grant in coverage.runs.unavailable:
             return f"{some(paths)} may be covered by {grant.source}, whose snapshot is not here"
     for grant in near[:1]:
-        if ledger.repo.sizes([grant.change.tree]):
+        if ledger.repo.has(grant.change.tree):
             differing = {change.path for change in ledger.repo.changes(grant.change.tree, commit.tree)}
             if changed := [path for path in paths if path in differing]:
                 return f"{some(changed)} changed after the approval of {grant.source}"

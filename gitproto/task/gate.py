@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gitproto.errors import Refused, WrongUsage
-from gitproto.files import locked
 from gitproto.git.objects import is_null
 from gitproto.git.remote import Remote
 from gitproto.git.repo import OWN_REFS, Repo
@@ -16,6 +15,7 @@ from gitproto.ledger.index import Index
 from gitproto.ledger.ledger import Ledger, lasting_index, open_ledger
 from gitproto.ledger.pin import lock_file
 from gitproto.ledger.verify import full_id, require_no_void, unpinned_tip
+from gitproto.locks import locked
 from gitproto.task.base import counts_as_there
 from gitproto.task.coverage import Coverage, judge
 from gitproto.task.explain import explain
@@ -125,7 +125,7 @@ def _gate(ledger: TaskLedger, tips: Mapping[str, str], accounts: Iterable[Collec
 def remote_history(ledger: TaskLedger, remote: Remote, stated: Mapping[str, str]) -> Iterator[list[str]]:
     """What the remote has: as it told git for this push, as it lists it, and with the commits that we lacked."""
     repo = ledger.repo
-    if stated and len(repo.sizes(set(stated.values()))) == len(set(stated.values())):
+    if stated and repo.has(*stated.values()):
         yield _there(ledger, stated)
     refs = remote.refs()
     there = _there(ledger, refs)

@@ -1,15 +1,14 @@
 """Whether a reviewer is at work on this repository. Kernel locks say so, and die with their holders."""
 
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitproto.background import Post
-from gitproto.files import is_locked, try_lock
 from gitproto.git.repo import Repo
 from gitproto.ledger.pin import clone_folder
+from gitproto.locks import is_locked, locked_if_free
+from gitproto.post import Notice, Post
 
 NO_REVIEWER = (
     "No reviewer is running here. The human starts one, at a terminal, with `gitproto review auto --watch --detach`."
@@ -17,33 +16,26 @@ NO_REVIEWER = (
 
 
 @dataclass(frozen=True)
-class Watcher:
+class Watcher(Notice):
     """A headless reviewer that waits for submissions. `given_up` has the cause for each that it could not review."""
 
     model: str
     until: float
-    pid: int = 0
     doing: str = "starting"
     given_up: Mapping[str, str] = field(default_factory=dict)
 
 
-def watcher_post(repo: Repo) -> Post:
-    return Post(clone_folder(repo) / "watcher")
+def watcher_post(repo: Repo) -> Post[Watcher]:
+    return Post(clone_folder(repo) / "watcher", Watcher)
 
 
 def watcher_of(repo: Repo) -> Watcher | None:
-    return Watcher(**notice) if (notice := watcher_post(repo).notice()) else None
+    return watcher_post(repo).notice()
 
 
-@contextmanager
-def attending(repo: Repo) -> Iterator[None]:
+def attending(repo: Repo) -> AbstractContextManager[object]:
     """For any other holder of the reviewer key."""
-    descriptor = try_lock(_other_reviewers_lock(repo))
-    try:
-        yield
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
+    return locked_if_free(_other_reviewers_lock(repo))
 
 
 def reviewer_news(repo: Repo, submission: str) -> str:

@@ -7,6 +7,7 @@ from gitproto.files import lasting_id
 from gitproto.git.repo import Repo
 from gitproto.ledger.ledger import Ledger, open_ledger
 from gitproto.ledger.replay import Rules
+from gitproto.names import require_one
 from gitproto.task import labels, rules
 from gitproto.task.labels import Label
 from gitproto.task.state import State, Task
@@ -53,9 +54,7 @@ def find_task(ledger: TaskLedger, name: str | None) -> Task | None:
         return own_task(ledger)
     matches = ledger.index.owners_by_prefix(name)
     tasks = ledger.states([name] if name in matches else matches)
-    if len(tasks) != 1:
-        problem = f"could be {some([task.id for task in tasks])}" if tasks else "is not a task"
-        raise WrongUsage(f"{name!r} {problem}", "`gitproto log` lists the tasks")
+    require_one(name, [task.id for task in tasks], "a task", "`gitproto log` lists the tasks")
     return tasks[0]
 
 
@@ -63,6 +62,15 @@ def require_task(ledger: TaskLedger, name: str | None) -> Task:
     if task := find_task(ledger, name):
         return task
     raise Refused("no task was started in this worktree", "run `gitproto start GOAL`, or name a task with --task")
+
+
+def worker_report(ledger: TaskLedger, task: Task) -> str:
+    """The latest round's, or ""."""
+    return ledger.body(task.submission.report.entry) if task.rounds and task.submission.report else ""
+
+
+def review_report(ledger: TaskLedger, task: Task) -> str:
+    return ledger.body(task.round.report.entry) if task.rounds and task.round.report else ""
 
 
 def awaiting_review(ledger: TaskLedger) -> list[Task]:

@@ -18,7 +18,7 @@ from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome
 from gitproto.task.state import Finding, Severity, State, Task
 from gitproto.task.viewing import require_objects, unshown_in
-from gitproto.text import one_line
+from gitproto.text import first_few, one_line
 
 _MOST_UNSHOWN_TRAILERS = 100
 
@@ -100,15 +100,12 @@ def _verdict_drafts(task: Task, verdict: Verdict, unshown: Sequence[Unshown]) ->
         (Severity.MINOR, text) for text in verdict.minor
     ]
     ids = unused_finding_ids(task.iteration, task.findings)
-    hidden = [*map(str, unshown[:_MOST_UNSHOWN_TRAILERS])]
-    if len(unshown) > len(hidden):
-        hidden.append(f"and {len(unshown) - len(hidden)} more")
     change = task.submission.change.trailers | {"Model": verdict.model}
     trailers = {
         "Finding": tuple(str(Finding(name, *finding)) for finding, name in zip(raised, ids, strict=False)),
         "Closed": tuple(verdict.close),
         "Done": tuple(verdict.done),
-        "Not-Shown": tuple(hidden),
+        "Not-Shown": tuple(first_few([*map(str, unshown)], _MOST_UNSHOWN_TRAILERS)),
     }
     subject = f"{task.id}: reviewer's report for round {task.iteration}"
     report = Draft(Event.REPORT, subject, change, verdict.report, task.id, task.iteration)

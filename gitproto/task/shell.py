@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitproto.environment import without_secrets
+from gitproto.errors import shell_status
 
 TIMED_OUT = "timeout"
 LONGEST_LOG = 256 << 10
-# The watcher reads a pipe from us, so the command's process group ends even if we are killed.
+# The keeper reads a pipe from us, so the command's process group ends even if we are killed.
 _WRAPPER = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-'
 
 
@@ -51,8 +52,7 @@ def run_shell(command: str, folder: Path, timeout: int) -> Outcome:
                     del log[:-LONGEST_LOG]
                 elif has_ended:
                     break
-            code = process.wait(max(deadline - time.monotonic(), 0))
-            status = str(code if code >= 0 else 128 - code)
+            status = str(shell_status(process.wait(max(deadline - time.monotonic(), 0))))
         except subprocess.TimeoutExpired:
             status = TIMED_OUT
             log += f"\n[stopped by gitproto after {timeout} s]\n".encode()

@@ -18,8 +18,7 @@ def send_snapshots(ledger: TaskLedger, remote: Remote) -> list[Task]:
     for task in (*awaiting_review(ledger), *(task for task in on_branch if task.state is State.APPROVED)):
         submission = task.submission
         commits = list(dict.fromkeys((*submission.bases, *submission.kept_commits)))
-        needed = {submission.change.base, submission.change.tree, *commits}
-        if _ref(task) not in there and len(repo.sizes(needed)) == len(needed):
+        if _ref(task) not in there and repo.has(submission.change.base, submission.change.tree, *commits):
             base = repo.format.carrier(submission.change.base, note="base")
             objects += [base, repo.format.carrier(submission.change.tree, [base.id, *repo.independent(commits)])]
             refspecs.append(f"+{objects[-1].id}:{_ref(task)}")

@@ -69,6 +69,6 @@ def _changes(scratch: Scratch, submission: Submission) -> Iterator[tuple[str, Ch
 
 
 def require_objects(repo: Repo, ids: Sequence[str]) -> None:
-    if len(repo.sizes(set(ids))) < len(set(ids)):
+    if not repo.has(*ids):
         hint = "run `gitproto sync --snapshots` in the worker's clone, then `gitproto sync` here"
         raise Refused("the submitted snapshot is not in this clone", hint)

@@ -86,8 +86,7 @@ def submit(ledger: TaskLedger, task_name: str | None, handover: Handover) -> Sub
     task, signer = require_task(ledger, task_name), signer_for(policy, Role.WORKER)
     empty = repo.format.empty_tree
     rehearse(ledger, Role.WORKER, task, [_submission(task, handover, Change(empty, empty).trailers)])
-    if (operation := repo.operation()) not in ("", "merge"):
-        raise Refused(f"a {operation} is under way", f"finish it with `git {operation} --continue`, or abort it")
+    repo.require_no_operation(but_merge=True)
     if policy.format:
         tell(f"format: {policy.format}")
         if (outcome := run_shell(policy.format, repo.top, policy.timeout)).status != PASSED:

@@ -145,11 +145,11 @@ def test_a_job_that_fell_due_with_no_worker_runs_under_the_next_version(here, se
     name = add(server.as_free_route(here), "--tier", "bulk", "Hello", "--at", "0.2s")
     newer = here.world.folder / "newer"
     shutil.copytree(sandbox.CHECKOUT / "gitproto", newer / "gitproto")
-    shift = newer / "gitproto/queue/shift.py"
-    changed = shift.read_text().replace(
+    module = newer / "gitproto/queue/worker.py"
+    changed = module.read_text().replace(
         "        return perform(", "        print('a newer workflow')\n        return perform("
     )
-    shift.write_text(changed)
+    module.write_text(changed)
     assert "a newer workflow" in drain(here, PYTHONPATH=str(newer)).out
     assert jobs(here)[name]["result"] == "OK"
 
@@ -186,9 +186,9 @@ JOBS = sandbox.quick_or_thorough(40, 200)
 _MANY = f"""
 from gitproto.queue.adding import prepare
 from gitproto.queue.job import Kind
-from gitproto.queue.store import open_store
+from gitproto.queue.store import open_jobs
 from gitproto.settings import load_settings
-with open_store(load_settings()) as store:
+with open_jobs(load_settings()) as store:
     for n in range({JOBS}):
         store.add(prepare(load_settings(), Kind.RUN, f"job {{n}}", {{"tier": "bulk"}}, 0).job)
 """

@@ -1,5 +1,6 @@
 """A command that would run, with its words expanded as far as they can be known."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -31,6 +32,11 @@ class Command(NamedTuple):
     @property
     def args(self) -> Sequence[str]:
         return self.words[1:]
+
+
+def joined(*paths: str) -> str:
+    """By their words alone, as `cd` does."""
+    return os.path.normpath(os.path.join(*paths))  # noqa: PTH118
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from gitproto.guard.shell.command import UNKNOWN, Command, Inner
+from gitproto.guard.shell.command import UNKNOWN, Command, Inner, joined
 from gitproto.guard.shell.expansion import Expander
 from gitproto.guard.shell.outputs import output_of
 from gitproto.guard.shell.parser import parse
@@ -145,7 +145,7 @@ class _Walk:
         name, args = command.name, command.args
         if name in ("cd", "pushd"):
             target = next((word for word in args if not word.startswith("-")), os.environ.get("HOME", "/"))
-            self._folder = os.path.normpath(os.path.join(self._folder, target))  # noqa: PTH118
+            self._folder = joined(self._folder, target)
             self._variables["PWD"] = [self._folder]
         elif name == "alias":
             self._aliases |= dict(word.partition("=")[::2] for word in args)
@@ -180,7 +180,7 @@ class _Walk:
             with self._new_job():
                 return self._inner(outer, inner._replace(is_background=False))
         with self._subshell(outer.name not in ("eval", "source", ".")), self._called("", inner.words):
-            self._folder = os.path.normpath(os.path.join(outer.folder, inner.folder))  # noqa: PTH118
+            self._folder = joined(outer.folder, inner.folder)
             self._exported = {**outer.variables, **inner.variables}
             self._variables |= {name: [value] for name, value in self._exported.items()}
             if inner.script:

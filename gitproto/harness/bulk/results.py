@@ -8,9 +8,9 @@ from array import array
 from pathlib import Path
 
 from gitproto.errors import NotYet, WrongUsage
-from gitproto.files import try_lock
 from gitproto.harness.bulk.records import Record
-from gitproto.harness.events import Event
+from gitproto.locks import try_lock
+from gitproto.loose import Loose
 
 _START = b'{"line": '
 
@@ -67,7 +67,7 @@ class Results:
         is_clean = True
         with self.path.open("rb") as rows:
             for number, row in enumerate(rows, 1):
-                fields = Event.parse(row)
+                fields = Loose.parse(row)
                 if _is_answer(row, fields) and (line := fields["line"].count) <= most_lines:
                     self._digests.extend([0] * (line + 1 - len(self._digests)))
                     self._digests[line] = fields["digest"].count & 0xFFFFFFFF
@@ -81,7 +81,7 @@ class Results:
         draft = self.path.with_name(f".{self.path.name}.draft")
         descriptor = self._lock(draft)
         with self.path.open("rb") as rows, draft.open("wb") as kept:
-            kept.writelines(row for row in rows if _is_answer(row, Event.parse(row)))
+            kept.writelines(row for row in rows if _is_answer(row, Loose.parse(row)))
         os.fsync(descriptor)
         draft.replace(self.path)
         os.close(self._descriptor)
@@ -91,5 +91,5 @@ class Results:
         return WrongUsage(f"{self.path} {how}", "name another file with --out, or move this one away to start over")
 
 
-def _is_answer(row: bytes, fields: Event) -> bool:
+def _is_answer(row: bytes, fields: Loose) -> bool:
     return row.endswith(b"\n") and bool(fields["digest"])

@@ -7,18 +7,19 @@ from pathlib import Path
 
 from gitproto import terminal
 from gitproto.errors import Refused
-from gitproto.files import locked, replace_file
+from gitproto.files import replace_file
 from gitproto.git.snapshot import Snapshot, keep_snapshot, take_snapshot
 from gitproto.ledger.append import append
 from gitproto.ledger.entry import Draft, Entry, Event
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import key_file_for, signer_for
+from gitproto.locks import locked
 from gitproto.task.drafts import checkpoint_draft
 from gitproto.task.protocol import TaskLedger, own_task, worktree_id
 from gitproto.task.rollback import record
 from gitproto.task.rollback.plan import Plan, plan_rollback, plan_undo, withdrawals
 from gitproto.task.rollback.swap import Swap, carry_out
-from gitproto.text import count, indent, one_line
+from gitproto.text import first_few, indent, one_line
 
 _MOST_LISTED = 50
 
@@ -70,8 +71,7 @@ def _run(ledger: TaskLedger, sign: Callable[[Snapshot], Entry]) -> RolledBack:
         if rollback := record.unfinished(ledger):
             terminal.tell(f"Finishing what was interrupted: {rollback.subject}")
         else:
-            if operation := repo.operation():
-                raise Refused(f"a {operation} is under way", f"finish it, or end it with `git {operation} --abort`")
+            repo.require_no_operation()
             key_file_for(ledger.policy, Role.HUMAN)
             shutil.rmtree(staging, ignore_errors=True)
             rollback = sign(take_snapshot(repo))
@@ -87,11 +87,9 @@ def _sign(
 ) -> Entry:
     repo = ledger.repo
     for verb, paths in (("restore", plan.restored), ("remove ", plan.removed)):
-        for path in paths[:_MOST_LISTED]:
+        for path in first_few(paths, _MOST_LISTED):
             terminal.tell(f"  {verb}  {one_line(path)}")
-        if len(paths) > _MOST_LISTED:
-            terminal.tell(f"  {verb}  {count(len(paths) - _MOST_LISTED, 'more path')}")
-    for note in (*plan.notes[:_MOST_LISTED], *(f"withdraw the submission of {draft.task}" for draft in also)):
+    for note in (*first_few(plan.notes, _MOST_LISTED), *(f"withdraw the submission of {draft.task}" for draft in also)):
         terminal.tell(f"  {one_line(note)}")
     terminal.tell("The index is restored too. Whatever is replaced or removed is saved first.")
     terminal.confirm("rollback")

@@ -36,8 +36,7 @@ def checkpoint_named(ledger: TaskLedger, name: str) -> Entry:
         raise WrongUsage(
             f"{name} is not a valid checkpoint", "`gitproto status` and `gitproto log --task TASK` list them"
         )
-    objects = set(filter(None, map(found[0].one, ("Tree", "Index-Tree", "Head"))))
-    if len(ledger.repo.sizes(objects)) < len(objects):
+    if not ledger.repo.has(*filter(None, map(found[0].one, ("Tree", "Index-Tree", "Head")))):
         raise Refused(f"the files of {name} are not in this clone", "roll back in the clone that took the checkpoint")
     return found[0]
 

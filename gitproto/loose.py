@@ -1,34 +1,43 @@
-"""Reads what a CLI or a server sent, without believing its shape."""
+"""Reads JSON that another program or a model wrote, without believing its shape."""
 
 import json
 import math
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 
-class Event:
+class Loose:
     """A JSON value in which whatever is missing, or of another type, reads as empty."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
 
     @classmethod
-    def parse(cls, data: bytes | str) -> "Event":
+    def parse(cls, data: bytes | str) -> "Loose":
         try:
             return cls(json.loads(data))
         except (ValueError, RecursionError):
             return cls(None)
 
-    def __getitem__(self, name: str) -> "Event":
-        return Event(self.value.get(name) if isinstance(self.value, dict) else None)
+    @classmethod
+    def read(cls, file: Path) -> "Loose":
+        return cls.parse(file.read_bytes() if file.is_file() else b"")
 
-    def __iter__(self) -> Iterator["Event"]:
-        return map(Event, self.value if isinstance(self.value, list) else ())
+    @classmethod
+    def each(cls, lines: Iterable[bytes]) -> Iterator["Loose"]:
+        return filter(None, map(cls.parse, lines))
+
+    def __getitem__(self, name: str) -> "Loose":
+        return Loose(self.value.get(name) if isinstance(self.value, dict) else None)
+
+    def __iter__(self) -> Iterator["Loose"]:
+        return map(Loose, self.value if isinstance(self.value, list) else ())
 
     def __bool__(self) -> bool:
         return bool(self.value)
 
-    def items(self) -> list[tuple[str, "Event"]]:
+    def items(self) -> list[tuple[str, "Loose"]]:
         return [(name, self[name]) for name in self.value] if isinstance(self.value, dict) else []
 
     @property
@@ -43,7 +52,3 @@ class Event:
     @property
     def count(self) -> int:
         return math.floor(self.number)
-
-
-def events_in(lines: Iterable[bytes]) -> Iterator[Event]:
-    return filter(None, map(Event.parse, lines))

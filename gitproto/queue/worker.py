@@ -19,7 +19,7 @@ from gitproto.harness.book import QUEUED_JOB
 from gitproto.launcher import own_command
 from gitproto.ledger.signing import Signer
 from gitproto.queue.job import ANYWHERE, job_folder, machine_id, queue_name
-from gitproto.queue.store import APPLICATION, PROGRESS, SERIALIZER, VERSION, WORKFLOW, database, open_store
+from gitproto.queue.store import APPLICATION, PROGRESS, SERIALIZER, VERSION, WORKFLOW, database, open_jobs
 from gitproto.settings import Settings
 from gitproto.terminal import tell
 from gitproto.text import shorten
@@ -40,7 +40,7 @@ def work(settings: Settings, reviewer: Signer | None, until_empty: bool) -> None
     }
     _register(lambda name, stored: _attend(name, stored, reviewer))
     awake = _keep_awake()
-    with database(settings) as url, open_store(settings) as store:
+    with database(settings) as url, open_jobs(settings) as store:
         DBOS(
             config={
                 "name": APPLICATION,

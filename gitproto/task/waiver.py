@@ -1,4 +1,4 @@
-"""What only the human does about work: cancel a task, and sign for commits that nobody reviewed."""
+"""The human signs for commits that nobody reviewed."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,33 +8,20 @@ from gitproto.git.objects import Commit
 from gitproto.git.remote import default_remote
 from gitproto.git.runner import GitFailure
 from gitproto.git.snapshot import keep
-from gitproto.ledger.append import append, rehearse
+from gitproto.ledger.append import append
 from gitproto.ledger.entry import Draft, Event
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import signer_for
 from gitproto.task.base import pulled_commits
 from gitproto.task.coverage import Coverage, judge
-from gitproto.task.drafts import transition_draft
 from gitproto.task.gate import parse_range, remote_history
 from gitproto.task.labels import RECORDED_PATHS
-from gitproto.task.protocol import TaskLedger, require_task
-from gitproto.task.state import State, Task
+from gitproto.task.protocol import TaskLedger
 from gitproto.terminal import tell
 from gitproto.text import count, shorten
 
 # A larger waiver names its commits by id alone, and so does not survive a rebase.
 MOST_REBASABLE = 500
-
-
-def cancel(ledger: TaskLedger, task_name: str | None, why: str) -> Task:
-    task = require_task(ledger, task_name)
-
-    def plan() -> list[Draft]:
-        return [transition_draft(require_task(ledger, task.id), State.CANCELLED, {}, why)]
-
-    rehearse(ledger, Role.HUMAN, task, plan())
-    append(ledger, signer_for(ledger.policy, Role.HUMAN), plan)
-    return require_task(ledger, task.id)
 
 
 def waive(ledger: TaskLedger, revisions: str | None, why: str) -> list[Commit]:
