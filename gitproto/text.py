@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 # Controls other than tab and newline, Unicode's line separators, its direction overrides, and undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,6 +28,15 @@ def indent(text: str) -> str:
 def shorten(text: str, width: int) -> str:
     line = one_line(text)
     return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+def padded(text: str, columns: int) -> str:
+    return text + " " * (columns - width_of(text))
+
+
+def width_of(text: str) -> int:
+    """On a terminal, where a Chinese character takes two columns."""
+    return len(text) + (0 if text.isascii() else sum(east_asian_width(each) in "WF" for each in text))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

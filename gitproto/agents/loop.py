@@ -15,10 +15,9 @@ from gitproto.harness.routes import routes_for
 from gitproto.ledger.following import changes_of
 from gitproto.locks import locked_if_free
 from gitproto.settings import Settings
-from gitproto.task.brief import is_committed
-from gitproto.task.commit import commit
+from gitproto.task.commit import approved_here, commit
 from gitproto.task.presence import NO_REVIEWER, attending, watcher_of
-from gitproto.task.protocol import TaskLedger, own_task, require_task, worker_report
+from gitproto.task.protocol import TaskLedger, own_task, require_closed, require_task, worker_report
 from gitproto.task.state import State, Task
 from gitproto.task.worker import new_task_id, start
 from gitproto.terminal import tell
@@ -66,9 +65,7 @@ def task_to_resume(ledger: TaskLedger, goal: str | None) -> Task | None:
         return task
     if not one_line(goal or ""):
         raise WrongUsage("there is no goal, and no task to resume in this worktree", "run `gitproto loop GOAL`")
-    if task and task.state.is_open:
-        hint = "resume it with `gitproto loop`, use another worktree, or have the human `gitproto cancel` it"
-        raise Refused(f"the task {task.id} is still open in this worktree", hint)
+    require_closed(task, "resume it with `gitproto loop`")
     now = take_snapshot(repo := ledger.repo)
     if changed := [change.path for change in repo.changes(repo.tree_of(now.head), now.tree)]:
         hint = "commit, stash or ignore them; or include them, with `gitproto start GOAL` and then `gitproto loop`"
@@ -80,8 +77,8 @@ def _is_unfinished(ledger: TaskLedger, task: Task) -> bool:
     """A loop may be killed before its commit, or just after it."""
     if task.state is not State.APPROVED:
         return task.state.is_open
-    repo = ledger.repo
-    return repo.tree_of(repo.resolve("HEAD")) == task.submission.change.tree or not is_committed(ledger, task)
+    head = ledger.repo.resolve("HEAD")
+    return ledger.repo.tree_of(head) == task.submission.change.tree or approved_here(ledger, task, head).awaits_commit
 
 
 def run_loop(ledger: TaskLedger, crew: Crew, caller: Caller, goal: str | None) -> Finished:
@@ -137,7 +134,7 @@ def _finish(ledger: TaskLedger, task: Task, caller: Caller) -> Finished:
             details=[*map(str, task.blockers)],
             facts=facts,
         )
-    if not is_committed(ledger, task):
+    if approved_here(ledger, task, ledger.repo.resolve("HEAD")).awaits_commit:
         subject, report = shorten(task.goal, 72), worker_report(ledger, task)
         commit(ledger, task.id, "\n\n".join([subject, *([] if subject == task.goal else [task.goal]), report]))
     return Finished(task.id, task.state, task.iteration, ledger.repo.resolve("HEAD"), caller.spent())

@@ -9,7 +9,7 @@ from gitproto.agents import opinion
 from gitproto.agents.forms import Schema, fill_in, prompt
 from gitproto.agents.parts import LARGEST_PART, divide
 from gitproto.errors import Refused
-from gitproto.git.scratch import open_scratch
+from gitproto.git.checkout import checked_out
 from gitproto.harness.call import Access, Effort, Provider, Request, Route, Tier
 from gitproto.harness.caller import Caller
 from gitproto.harness.login import billing, require_login
@@ -92,9 +92,8 @@ def review_headless(ledger: TaskLedger, reviewer: Reviewer, caller: Caller, task
 def _review(ledger: TaskLedger, reviewer: Reviewer, caller: Caller, task: Task) -> Reviewed:
     tell(f"Reviewing round {task.iteration} of {task.id} with {reviewer.name}.")
     outcomes = run_checks(ledger.repo, ledger.policy, task.submission.change.tree)
-    with open_scratch(ledger.repo) as scratch:  # A new one, since the checks may have changed theirs.
-        scratch.check_out(task.submission.change.tree)
-        verdict = _consult(ledger, reviewer, replace(caller, job=job_of(task.id)), task, outcomes, scratch.folder)
+    with checked_out(ledger.repo, task.submission.change.tree) as checkout:  # The checks may have changed theirs.
+        verdict = _consult(ledger, reviewer, replace(caller, job=job_of(task.id)), task, outcomes, checkout)
     return record(ledger, reviewer.signer, task, outcomes, verdict)
 
 

@@ -62,7 +62,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
     answers = {id_of(each): each for each in filled["answers"]}
     disputed = {name: each["why"].text for name, each in answers.items() if each["status"].text == "disputed"}
     before = task.submission.change.tree if task.rounds else first_checkpoint(ledger, task).one("Tree")
-    if take_snapshot(ledger.repo).tree == before and not (disputed and task.rounds):
+    if (now := take_snapshot(ledger.repo)).tree == before and not (disputed and task.rounds):
         details = [
             f"it said: {shorten(filled['report'].text, 400)}",
             *(f"denied: {each}" for each in reply.denials[:10]),
@@ -70,7 +70,7 @@ def work_round(ledger: TaskLedger, caller: Caller, routes: Sequence[Route], allo
         hint = "allow what it needs with agents.allow in the settings, then run `gitproto loop` to go on"
         raise Refused(f"the worker changed nothing, so {task.id} stays {task.state}", hint, details=details)
     fixed = [name for name in answers if name not in disputed]
-    done = submit(ledger, task.id, Handover(filled["report"].text, fixed, disputed, model=reply.model))
+    done = submit(ledger, task.id, Handover(filled["report"].text, fixed, disputed, model=reply.model), now)
     tell(f"Submitted round {done.task.iteration}: {count(len(done.files), 'file')}.")
 
 

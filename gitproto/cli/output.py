@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 
-from gitproto.text import escape, first_few, one_line
+from gitproto.text import escape, first_few, one_line, padded, width_of
 
 
 def say(*lines: str) -> None:
@@ -30,8 +30,8 @@ def table(rows: Iterable[tuple[str, str]]) -> list[str]:
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(padded, row, widths)).rstrip() for row in cells]
 
 
 def listing(names: Sequence[str], most: int = 50) -> str:

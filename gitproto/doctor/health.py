@@ -71,11 +71,12 @@ def ledger() -> Iterator[Problem]:
         raise unsettled(violations, "the gate is shut")
 
 
-def spending() -> Iterator[Problem]:
+def spending() -> list[Problem]:
+    """A record that is damaged raises its own error."""
     if book_file().exists():
         with open_book() as book:
             book.running()
-    yield from ()
+    return []
 
 
 def routes(settings: Settings) -> Iterator[Problem]:

@@ -34,7 +34,6 @@ class Merged:
 class Scratch(Store):
     def __init__(self, repo: Repo, folder: Path, lasting: bool) -> None:
         self.repo = repo
-        self.folder = folder
         git_dir = folder / ".git"
         for name in ("refs", "info", "objects/info"):
             (git_dir / name).mkdir(parents=True)
@@ -89,14 +88,6 @@ class Scratch(Store):
         flags = ("--write-tree", "--no-messages", "--name-only", "--allow-unrelated-histories")
         records = iter(self.git("merge-tree", *flags, "--stdin", stdin=as_lines(map(" ".join, pairs))).records)
         return [Merged(next(records), status == "1", tuple(takewhile(bool, records))) for status in records]
-
-    def check_out(self, tree: str) -> None:
-        """Write the tree's files into the folder, as the only commit of a repository of their own."""
-        self.repo.fetch_missing([(self.format.empty_tree, tree)])
-        commit = self.format.carrier(tree)
-        self.write([commit])
-        self.git.using("checkout.workers=0")("read-tree", "--reset", "-u", tree)
-        (self.folder / ".git/HEAD").write_text(f"{commit.id}\n")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from gitproto.errors import GitprotoError, NotYet
 from gitproto.harness import breaker
@@ -13,6 +14,7 @@ from gitproto.harness.runner import ask
 from gitproto.settings import Limits
 from gitproto.terminal import tell
 
+T = TypeVar("T")
 _THROTTLE_PAUSES = (20, 120)
 
 
@@ -28,21 +30,28 @@ class Caller:
     on_pause: Callable[[str], object] = tell
 
     def ask(self, routes: Sequence[Route], request: Request) -> Reply:
-        pauses = list(_THROTTLE_PAUSES if self.is_patient else ())
-        while True:
+        def attempt() -> Reply:
             left = None if self.most_usd is None else self.most_usd - self.spent()
+            return ask(self.limits, routes, replace(request, job=self.job, most_usd=left))
+
+        return self.outlast(attempt, _THROTTLE_PAUSES)
+
+    def outlast(self, attempt: Callable[[], T], throttle_pauses: Sequence[float] = (), longest: float = math.inf) -> T:
+        """Try again after each limit, or after the `longest` pause, and after throttling once for each pause."""
+        pauses = list(throttle_pauses if self.is_patient else ())
+        while True:
             try:
-                return ask(self.limits, routes, replace(request, job=self.job, most_usd=left))
+                return attempt()
             except NotYet as pause:
                 if not self.is_patient or not pause.until:
                     raise
-                self.pause(pause, pause.until)
+                self._pause(pause, min(pause.until, time.time() + longest))
             except CallFailed as error:
                 if error.fault is not Fault.THROTTLED or not pauses:
                     raise
-                self.pause(error, time.time() + pauses.pop(0))
+                self._pause(error, time.time() + pauses.pop(0))
 
-    def pause(self, cause: GitprotoError, until: float) -> None:
+    def _pause(self, cause: GitprotoError, until: float) -> None:
         """By the wall clock, which goes on while the machine sleeps, or until the human closes the breaker."""
         if until > self.deadline:
             raise cause

@@ -87,8 +87,8 @@ class Ledger(Generic[S]):
         self.root = pin.root
         tip = pinned_tip(self.repo, pin)
         if tip != self.tip:
-            with self.index.transaction(), restorable(pin):
-                self.advance(tip)
+            with restorable(pin):
+                self.move_index(tip)
         if tip != pin.tip:
             write_pin(self.repo, Pin(pin.root, tip))
 
@@ -96,6 +96,10 @@ class Ledger(Generic[S]):
         if not require_pin(self.repo).tip == self.tip == self.repo.resolve(LEDGER_REF):
             with locked(lock_file(self.repo)):
                 self.follow_branch()
+
+    def move_index(self, tip: str) -> None:
+        with self.index.transaction():
+            self.advance(tip)
 
     def advance(self, tip: str) -> None:
         """Make the index describe the ledger that ends in `tip`. The caller holds a transaction."""

@@ -12,12 +12,13 @@ from gitproto.ledger.append import extend, judge, sign_chain
 from gitproto.ledger.entry import BRANCH, LEDGER_REF, Draft, Entry, Event
 from gitproto.ledger.founding import adopt
 from gitproto.ledger.keyring import any_signer
-from gitproto.ledger.ledger import Ledger, open_ledger
-from gitproto.ledger.pin import Pin, read_pin
+from gitproto.ledger.ledger import Ledger, lasting_index, open_ledger
+from gitproto.ledger.pin import Pin, lock_file, read_pin
 from gitproto.ledger.policy import Policy
 from gitproto.ledger.replay import Rules, S
 from gitproto.ledger.verify import full_id, replay_whole, require_no_void
 from gitproto.ledger.violation import BrokenLedger, Code
+from gitproto.locks import locked
 
 _ATTEMPTS = 10
 
@@ -67,7 +68,8 @@ def trust(repo: Repo, rules: Rules[S], root: str, remote_name: str | None, repla
             raise Refused(
                 f"neither this clone nor its remote has {BRANCH}", "run `gitproto sync` in the clone that does"
             )
-        replay_whole(repo, rules, root, tip)
+        with locked(lock_file(repo)):
+            Ledger(repo, rules, root, lasting_index(repo)).move_index(tip)  # This refuses a broken ledger.
         adopt(repo, Pin(root, tip), local)
     install_pre_push(repo)
     ledger = open_ledger(repo, rules)

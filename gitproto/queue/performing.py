@@ -4,10 +4,10 @@ Its stdin is a socket to the worker, which sends the job, and signs for the revi
 """
 
 import json
+import math
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
 
-from gitproto.errors import GitprotoError, NotYet, Refused, WrongUsage
+from gitproto.errors import GitprotoError, Refused, WrongUsage
 from gitproto.files import replace_file
 from gitproto.folders import worktrees_folder
 from gitproto.harness.call import Tier
@@ -84,14 +84,8 @@ class _Performance:
             return self._answer(settings, caller)
         if job.kind not in (Kind.RUN, Kind.EACH):
             raise WrongUsage(f"this gitproto does not know jobs of the kind {job.kind!r}", "upgrade it, and retry")
-        while True:
-            try:
-                return self._order(settings)
-            except NotYet as pause:
-                if not pause.until:
-                    raise
-                # A free route may be back before the limit ends.
-                caller.pause(pause, min(pause.until, time.time() + 60) if job.is_free else pause.until)
+        # A free route may be back before the limit ends.
+        return caller.outlast(partial(self._order, settings), longest=60 if job.is_free else math.inf)
 
     def _order(self, settings: Settings) -> str:
         options = self._job.options

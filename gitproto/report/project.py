@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from gitproto.git.patch import plain_patches
 from gitproto.ledger.entry import Entry, Event
 from gitproto.ledger.violation import PRECONDITIONS, Code, Violation
-from gitproto.task.chronicle import Line, chronicle
+from gitproto.task.chronicle import Line, lines_since
 from gitproto.task.labels import Label
 from gitproto.task.presence import reviewer_news
 from gitproto.task.protocol import TaskLedger, awaiting_review
@@ -78,10 +78,11 @@ class Project:
 
 def project_report(ledger: TaskLedger, since: int, is_detailed: bool) -> Project:
     """What waits for the human is listed however old it is."""
-    everything = chronicle(ledger, None, since)
     voids = list(_void_entries(ledger))
+    history = ledger.replay([*ledger.index.owners_since(since), *(entry.task for entry, _ in voids)])
+    everything = lines_since(ledger, history, since)
     names = dict.fromkeys([*(line.task for line in everything), *(entry.task for entry, _ in voids)])
-    tasks = ledger.states([name for name in names if name])
+    tasks = [history.tracks[name].state for name in names if name in history.tracks]
     timelines, forged = defaultdict(list), defaultdict(list)
     for line in everything:
         timelines[line.task].append(line)
@@ -89,7 +90,7 @@ def project_report(ledger: TaskLedger, since: int, is_detailed: bool) -> Project
     for need in needs:
         if need.forged:
             forged[need.forged.task].append(need.forged)
-    stories = [_story(ledger, task, timelines[task.id], forged[task.id]) for task in reversed(tasks)]
+    stories = [_story(history.entries, task, timelines[task.id], forged[task.id]) for task in reversed(tasks)]
     if is_detailed:
         stories = list(_with_details(ledger, stories, tasks[::-1]))
     rejected = [
@@ -136,9 +137,9 @@ def _unreviewed(ledger: TaskLedger) -> Iterator[Need]:
             yield Need("no verdict", f"{task.id}: {news}", f"gitproto review auto --task {task.id}")
 
 
-def _story(ledger: TaskLedger, task: Task, timeline: Sequence[Line], forged: list[Approval]) -> Story:
+def _story(entries: Mapping[str, Entry], task: Task, timeline: Sequence[Line], forged: list[Approval]) -> Story:
     verdicts = [each.verdict.entry for each in task.rounds if each.verdict and each.verdict.outcome == State.APPROVED]
-    valid = [Approval(entry.id, task.id, entry.time, {}) for entry in ledger.entries(verdicts)]
+    valid = [Approval(name, task.id, entries[name].time, {}) for name in verdicts]
     return Story(task.id, task.goal, task.state, task.iteration, task.branch, timeline, forged + valid, task.findings)
 
 

@@ -11,8 +11,7 @@ from gitproto.ledger.following import changes_of
 from gitproto.ledger.key import Role
 from gitproto.ledger.keyring import callers_role
 from gitproto.ledger.violation import Code, without_conflicts
-from gitproto.task.base import find_base
-from gitproto.task.commit import approved_tree_on
+from gitproto.task.commit import approved_here
 from gitproto.task.presence import reviewer_news
 from gitproto.task.protocol import TaskLedger, awaiting_review, find_task, review_report, worker_report, worktree_id
 from gitproto.task.rollback.record import pending_request, unfinished
@@ -105,11 +104,6 @@ def wait(ledger: TaskLedger, task_name: str | None, role: Role | None, timeout: 
     raise NotYet("running", f"not your turn after {timeout:g} s: {what}", news or "run `gitproto wait` again")
 
 
-def is_committed(ledger: TaskLedger, task: Task) -> bool:
-    """For this worktree's approved task."""
-    return brief(ledger, task.id, Role.WORKER).next != _COMMIT
-
-
 def _reviewer_news(ledger: TaskLedger, task: Task | None, role: Role) -> str:
     is_waiting = task and task.state is State.WORKER_DONE and role is Role.WORKER
     return reviewer_news(ledger.repo, task.submission.entry) if task and is_waiting else ""
@@ -136,12 +130,10 @@ def _next_command(ledger: TaskLedger, task: Task, role: Role) -> str:
 
 
 def _after_approval(ledger: TaskLedger, task: Task, found: Brief) -> Brief:
-    repo = ledger.repo
-    now = take_snapshot(repo)
-    base = find_base(ledger, now.head)
-    approved = approved_tree_on(repo, task.submission, base) or base.tree
-    changed = [change.path for change in repo.changes(approved, now.tree)]
-    if approved != base.tree or (len(base.commits) > 1 and set(base.commits) == set(task.submission.bases)):
+    now = take_snapshot(ledger.repo)
+    approved = approved_here(ledger, task, now.head)
+    changed = [change.path for change in ledger.repo.changes(approved.tree, now.tree)]
+    if approved.awaits_commit:
         return replace(found, changed_since_approval=changed)
     return replace(found, changed_since_approval=changed, next=_START if changed else f"git push, or {_START}")
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from gitproto.errors import Refused
+from gitproto.git.checkout import checked_out
 from gitproto.git.repo import Repo
-from gitproto.git.scratch import open_scratch
 from gitproto.ledger.policy import Policy
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import Outcome, run_shell
@@ -16,21 +16,20 @@ def run_checks(repo: Repo, policy: Policy, tree: str) -> dict[str, Outcome]:
     """A set-up that fails, as the worker's change can make it, fails every check."""
     if not policy.checks:
         return {}
-    with open_scratch(repo) as scratch:
-        scratch.check_out(tree)
+    with checked_out(repo, tree) as checkout:
         for link in policy.links:
             # A worktree that a job was given has no dependencies of its own.
             source = next(filter(Path.exists, (repo.top / link, repo.common_dir.parent / link)), repo.top / link)
-            if problem := _link(source, scratch.folder, link):
+            if problem := _link(source, checkout, link):
                 return dict.fromkeys(policy.checks, Outcome("setup", problem.encode()))
         if policy.setup:
             tell(f"setup: {policy.setup}")
-            if (setup := run_shell(policy.setup, scratch.folder, policy.timeout)).status != PASSED:
+            if (setup := run_shell(policy.setup, checkout, policy.timeout)).status != PASSED:
                 return dict.fromkeys(policy.checks, Outcome("setup", setup.log))
         outcomes = {}
         for command in policy.checks:
             tell(f"check: {command}")
-            outcomes[command] = run_shell(command, scratch.folder, policy.timeout)
+            outcomes[command] = run_shell(command, checkout, policy.timeout)
         return outcomes
 
 

@@ -27,7 +27,10 @@ class Line:
 def chronicle(ledger: TaskLedger, task_name: str | None, since: int) -> list[Line]:
     """Oldest first. A task's checkpoints are listed only when that task is asked for."""
     only = require_task(ledger, task_name).id if task_name else None
-    history = ledger.replay([only] if only else ledger.index.owners_since(since))
+    return lines_since(ledger, ledger.replay([only] if only else ledger.index.owners_since(since)), since, only)
+
+
+def lines_since(ledger: TaskLedger, history: History[Task], since: int, only: str | None = None) -> list[Line]:
     lines = [line for entry in history.entries.values() for line in _lines(history, entry, is_detailed=bool(only))]
     numbers = {name: place.number for name, place in history.places.items()}
     codes: dict[str, dict[str, None]] = {}

@@ -22,7 +22,22 @@ class Committed:
     left_over: list[str]
 
 
-def approved_tree_on(repo: Repo, submission: Submission, base: Base) -> str | None:
+@dataclass(frozen=True)
+class Approved:
+    """`tree` is what the approval covers on this branch."""
+
+    tree: str
+    awaits_commit: bool
+
+
+def approved_here(ledger: TaskLedger, task: Task, head: str) -> Approved:
+    base = find_base(ledger, head)
+    tree = _approved_tree_on(ledger.repo, task.submission, base) or base.tree
+    is_open_merge = len(base.commits) > 1 and set(base.commits) == set(task.submission.bases)
+    return Approved(tree, tree != base.tree or is_open_merge)
+
+
+def _approved_tree_on(repo: Repo, submission: Submission, base: Base) -> str | None:
     """The approved tree or, where the base has moved on, the same change on top of it. None if it does not fit."""
     change = submission.change
     if set(base.commits) == set(submission.bases) and submission.is_merge:
@@ -42,7 +57,7 @@ def commit(ledger: TaskLedger, task_name: str | None, message: str) -> Committed
     repo.require_no_operation(but_merge=task.submission.is_merge)
     now = take_snapshot(repo)
     base = find_base(ledger, now.head, ignoring=task.id)
-    tree = approved_tree_on(repo, task.submission, base)
+    tree = _approved_tree_on(repo, task.submission, base)
     if tree is None:
         hint = "bring the work up to date, then have it reviewed with `gitproto start` and `gitproto submit`"
         raise Refused(f"the change that {task.id} approved no longer applies to this branch", hint)

@@ -21,7 +21,7 @@ from gitproto.task.coverage import Coverage, judge
 from gitproto.task.explain import explain
 from gitproto.task.protocol import RULES, TaskLedger
 from gitproto.task.snapshots import SUBMITTED
-from gitproto.text import count, shorten
+from gitproto.text import count, padded, shorten, width_of
 
 _MOST_LISTED = 20
 _REVIEW_HINT = (
@@ -72,8 +72,7 @@ def pre_receive(repo: Repo, root: str, lines: Iterable[str]) -> None:
             return
         if LEDGER_REF not in refs:
             raise Refused("this server has no ledger to judge by yet", "run `gitproto sync` first, then push again")
-        with ledger.index.transaction():
-            ledger.advance(refs[LEDGER_REF])
+        ledger.move_index(refs[LEDGER_REF])
         _gate(
             ledger,
             _protected_tips(ledger, code, str),
@@ -89,8 +88,7 @@ def gate_range(repo: Repo, revisions: str, root: str | None) -> int:
         ledger = open_ledger(repo, RULES)
     else:
         ledger = Ledger(repo, RULES, full_id(repo, root), Index(None))
-        with ledger.index.transaction():
-            ledger.advance(unpinned_tip(repo, ledger.root))
+        ledger.move_index(unpinned_tip(repo, ledger.root))
     hint = _REVIEW_HINT if root is None else f"{_SYNC_HINT}; otherwise {_REVIEW_HINT}"
     _gate(ledger, {revisions: new}, [old], hint)
     return len(repo.history([new], old))
@@ -160,8 +158,7 @@ def _admit_ledger(ledger: TaskLedger, old: str, new: str) -> None:
     if is_null(new) or (old and not ledger.repo.is_ancestor(old, new)):
         raise Refused(f"{BRANCH} may only move forward", "run `gitproto sync`, which joins the two sides")
     if old:
-        with ledger.index.transaction():
-            ledger.advance(old)
+        ledger.move_index(old)
     with ledger.index.transaction(keep=False):  # The push may still fail.
         ledger.advance(new)
         require_no_void(ledger.index.violations(), "this server does not take it")
@@ -174,9 +171,9 @@ def _refusal(ledger: TaskLedger, failed: Mapping[str, Coverage], hint: str) -> R
         commit = coverage.span.new[name]
         rows.append({"commit": name, "subject": commit.subject, "reason": explain(ledger, coverage, commit)})
     subjects = [shorten(row["subject"], 44) for row in rows]
-    width = max(map(len, subjects))
+    width = max(map(width_of, subjects))
     details = [
-        f"{row['commit'][:7]}  {text:<{width}}  {row['reason']}" for row, text in zip(rows, subjects, strict=True)
+        f"{row['commit'][:7]}  {padded(text, width)}  {row['reason']}" for row, text in zip(rows, subjects, strict=True)
     ]
     if len(commits) > len(rows):
         details.append(f"and {len(commits) - len(rows)} more")

@@ -48,6 +48,13 @@ def own_task(ledger: TaskLedger) -> Task | None:
     return next(iter(tasks_labelled(ledger, Label.WORKTREE.of(worktree_id(ledger.repo)), 1)), None)
 
 
+def require_closed(task: Task | None, how_to_go_on: str) -> None:
+    """A worktree has one open task at most."""
+    if task and task.state.is_open:
+        hint = f"{how_to_go_on}, use another worktree, or ask the human to `gitproto cancel` it"
+        raise Refused(f"the task {task.id} is still open in this worktree", hint)
+
+
 def find_task(ledger: TaskLedger, name: str | None) -> Task | None:
     """The task with this id, or the only one that starts so. Without a name, this worktree's."""
     if name is None:

@@ -15,7 +15,15 @@ from gitproto.ledger.keyring import signer_for
 from gitproto.task.base import Base, find_base
 from gitproto.task.drafts import Trailers, checkpoint_draft, transition_draft, unused_finding_ids
 from gitproto.task.labels import RECORDED_PATHS, Label
-from gitproto.task.protocol import TaskLedger, find_task, own_task, require_task, tasks_labelled, worktree_id
+from gitproto.task.protocol import (
+    TaskLedger,
+    find_task,
+    own_task,
+    require_closed,
+    require_task,
+    tasks_labelled,
+    worktree_id,
+)
 from gitproto.task.rules import PASSED
 from gitproto.task.shell import run_shell
 from gitproto.task.state import Change, Finding, State, Task
@@ -50,9 +58,7 @@ def start(ledger: TaskLedger, goal: str, milestones: Sequence[str], name: str = 
     snapshot = _snapshot(repo)
 
     def plan() -> list[Draft]:
-        if (last := own_task(ledger)) and last.state.is_open:
-            hint = "finish it (`gitproto status`), use another worktree, or ask the human to `gitproto cancel` it"
-            raise Refused(f"the task {last.id} is still open in this worktree", hint)
+        require_closed(last := own_task(ledger), "finish it (`gitproto status`)")
         on_branch = tasks_labelled(ledger, Label.BRANCH.of(one_line(snapshot.branch)), 1) if snapshot.branch else []
         task = Task(name, goal, snapshot.branch, worktree_id(repo), (), _inherited([*filter(None, [last]), *on_branch]))
         trailers: dict[str, str | tuple[str, ...]] = {
@@ -81,7 +87,8 @@ def checkpoint(ledger: TaskLedger, task_name: str | None, note: str) -> Entry:
     return append(ledger, signer, lambda: [checkpoint_draft(find_task(ledger, task_name), snapshot, note)])[0]
 
 
-def submit(ledger: TaskLedger, task_name: str | None, handover: Handover) -> Submitted:
+def submit(ledger: TaskLedger, task_name: str | None, handover: Handover, taken: Snapshot | None = None) -> Submitted:
+    """A snapshot that the caller has just `taken` is used, unless a formatter runs."""
     repo, policy = ledger.repo, ledger.policy
     task, signer = require_task(ledger, task_name), signer_for(policy, Role.WORKER)
     empty = repo.format.empty_tree
@@ -93,7 +100,7 @@ def submit(ledger: TaskLedger, task_name: str | None, handover: Handover) -> Sub
             message = f"the policy's formatter failed (exit {outcome.status})"
             raise Refused(message, "mend what it reports and submit again", details=outcome.last_lines())
 
-    snapshot = _snapshot(repo)
+    snapshot = _snapshot(repo, None if policy.format else taken)
     base = find_base(ledger, snapshot.head)
     change = Change(base.tree, snapshot.tree)
     files = [file.path for file in repo.changes(change.base, change.tree)]
@@ -134,8 +141,8 @@ def _whereabouts(repo: Repo, base: Base, snapshot: Snapshot, files: Sequence[str
     return {"Base-Commit": base.commits, "Upstream": base.upstream, "Touches": tuple(files[:RECORDED_PATHS])}
 
 
-def _snapshot(repo: Repo) -> Snapshot:
-    snapshot = take_snapshot(repo)
+def _snapshot(repo: Repo, taken: Snapshot | None = None) -> Snapshot:
+    snapshot = taken or take_snapshot(repo)
     if snapshot.branch == BRANCH:
         raise Refused(f"{BRANCH} is the ledger, and must not be checked out", "go back with `git switch -`")
     return snapshot
