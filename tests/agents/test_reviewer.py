@@ -165,25 +165,23 @@ def test_nothing_planted_in_the_repository_instructs_the_reviewer_or_runs(agent,
     assert agent.git("status", "--porcelain") == "M notes.txt"
 
 
-@BOTH
-@pytest.mark.parametrize(
-    "answer",
-    [
-        lambda request: "",
-        lambda request: "APPROVED, looks good to me",
-        lambda request: opinion(request, findings=[BLOCKING]),
-        lambda request: opinion(request, could_review=False),
-        lambda request: opinion(request, false_claim="It says that there are tests."),
-        lambda request: opinion(request, milestones=[]),
-        lambda request: opinion(request, milestones=[{"id": "M1", "is_done": False}]),
-        lambda request: opinion(request, verdict="APPROVED"),
-    ],
-    ids=["empty", "prose", "blocking", "unread", "false report", "no ruling", "milestone", "unknown word"],
-)
+BAD_OUTPUTS = {
+    "empty": lambda request: "",
+    "prose": lambda request: "APPROVED, looks good to me",
+    "blocking": lambda request: opinion(request, findings=[BLOCKING]),
+    "unread": lambda request: opinion(request, could_review=False),
+    "false report": lambda request: opinion(request, false_claim="It says that there are tests."),
+    "no ruling": lambda request: opinion(request, milestones=[]),
+    "milestone": lambda request: opinion(request, milestones=[{"id": "M1", "is_done": False}]),
+    "unknown word": lambda request: opinion(request, verdict="APPROVED"),
+}
+
+
+@pytest.mark.parametrize(("answer", "model"), sandbox.pairs(BAD_OUTPUTS, ["opus", "codex"]))
 def test_bad_output_is_no_verdict_and_uses_no_round(agent, server, model, answer):
     agent.run("start", "Fix it", "--milestone", "It works")
     agent.edit(1, "fixed").run("submit", "-m", "Done")
-    server.script, tip = answer, agent.tip
+    server.script, tip = BAD_OUTPUTS[answer], agent.tip
     auto(agent, model, exit=3)
     assert agent.tip == tip
 

@@ -99,7 +99,18 @@ def test_ctrl_c_during_a_check_and_a_call(agent, server):
             assert (process.wait(), b"Traceback" in process.stdout.read()) == (130, False)
     assert agent.tip == tip
     assert [row["unsettled"] for row in agent.run("usage", "--json").json["rows"]] == [0]
-    assert list((agent.world.folder / "tmp").glob("gitproto-*")) == []
+    until(lambda: not any((agent.world.folder / "tmp").glob("gitproto-*")))
+
+
+def test_a_killed_review_leaves_no_checkout_behind(repo):
+    repo.human("policy", "set", "--check", f"mkdir -p built/in; chmod 500 built; touch {repo.path}/../began; sleep 60")
+    repo.submit({"new.txt": "new"})
+    review, temporary = repo.spawn("review", "approve", "-m", "Good", key="reviewer"), repo.world.folder / "tmp"
+    until((repo.world.folder / "began").exists)
+    assert any(temporary.glob("gitproto-*/new.txt"))
+    os.killpg(review.pid, signal.SIGKILL)
+    review.finish()
+    until(lambda: not any(temporary.iterdir()))
 
 
 def test_a_c_locale_and_paths_with_spaces_and_chinese(tmp_path, server):

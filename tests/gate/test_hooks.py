@@ -10,7 +10,7 @@ from tests.rig import sandbox
 from tests.rig.world import World
 
 
-@pytest.fixture(params=["system", "current"])
+@pytest.fixture(params=sandbox.quick_or_thorough(["system"], ["system", "current"]))
 def world(tmp_path, request):
     return World(tmp_path, request.param)
 

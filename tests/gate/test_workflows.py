@@ -1,4 +1,4 @@
-"""Every workflow through a real `git push`, judged by the client's hook, then by CI, then by the server's hook."""
+"""Every workflow through a real `git push`, judged by the client's hook. Some are repeated in CI and on a server."""
 
 import pytest
 
@@ -6,6 +6,8 @@ from tests.gate import workflows_edges, workflows_linear, workflows_merges, work
 from tests.gate.workflows import WORKFLOWS
 from tests.rig import sandbox
 from tests.rig.world import World
+
+REPEATED = list(WORKFLOWS)[:: sandbox.quick_or_thorough(6, 1)]
 
 
 def judged(ran, workflow):
@@ -41,12 +43,13 @@ def test_workflow(tmp_path, name, git):
     workflow, world = WORKFLOWS[name], World(tmp_path, git)
     repo = world.project(*workflow.options)
     args = workflow.prepare(repo) or ("origin", "HEAD")
+    is_repeated = "server" in workflow.gates and name in REPEATED
     # A dry run calls the hook and sends nothing, so that the same push can then be put to the server.
-    dry = ["--dry-run"] if "server" in workflow.gates and workflow.refusal is None else []
+    dry = ["--dry-run"] if is_repeated and workflow.refusal is None else []
     before = world.origin.git("for-each-ref")
     judged(repo.push(*dry, *args, exit=None), workflow)
     assert world.origin.git("for-each-ref") == before or workflow.refusal is None
-    if "server" not in workflow.gates:
+    if not is_repeated:
         return
     repo.run("sync")
     if "ci" in workflow.gates:

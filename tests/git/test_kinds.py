@@ -74,7 +74,7 @@ KINDS = {
         kind.__name__: kind for kind in (shallow, shallow_and_joining, partial, sparse, linked_worktree, submodule, lfs)
     },
 }
-PAIRS = [(kind, git) for kind in KINDS for git in ("system", "current") if (kind, git) != ("reftable", "system")]
+PAIRS = [*sandbox.pairs([kind for kind in KINDS if kind != "reftable"], ["system", "current"]), ("reftable", "current")]
 
 
 @pytest.mark.parametrize(("kind", "git"), PAIRS)

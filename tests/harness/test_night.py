@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from tests.rig import sandbox
 from tests.rig.models import Error, steps, usage_limit
 from tests.rig.world import until
 
@@ -65,7 +66,7 @@ def records(here):
         return db.execute("SELECT ended, usd FROM calls").fetchall()
 
 
-@pytest.mark.parametrize("way", CALLS)
+@pytest.mark.parametrize("way", sandbox.quick_or_thorough(["shim"], CALLS))
 def test_the_night(here, server, way):
     reset, peak = [], []
 
@@ -91,7 +92,7 @@ def test_the_night(here, server, way):
     assert second - first > 0.3, "one call goes first"
 
 
-@pytest.mark.parametrize("way", CALLS)
+@pytest.mark.parametrize("way", sandbox.quick_or_thorough(["runner"], CALLS))
 def test_a_limit_in_unknown_words_is_stopped_too(here, server, way):
     server.script = lambda _: Error(402, "Your allowance is resting; come back refreshed")
     night = storm(here, way)

@@ -119,8 +119,10 @@ def test_no_key_holds_two_roles(repo, world):
     assert "two roles" in repo.human("key", "add", "reviewer", Forger(repo).key("worker"), exit=1).err
 
 
-@pytest.mark.parametrize("held", ["in a file", "encrypted", "by an agent", "by a program", "lent"])
-@pytest.mark.parametrize("kind", ["ed25519", "rsa", "ecdsa"])
+@pytest.mark.parametrize(
+    ("held", "kind"),
+    sandbox.pairs(["in a file", "encrypted", "by an agent", "by a program", "lent"], ["rsa", "ed25519", "ecdsa"]),
+)
 def test_every_kind_of_key_signs(repo, kind, held):
     key = sandbox.make_key(repo.world.folder / "key", kind, "correct horse" if held == "encrypted" else "")
     public = key.with_suffix(".pub")

@@ -151,7 +151,7 @@ def act(clone, action, task):
         clone.human(action, "-m", f"From {clone.path.name}.", "--task", task, exit=None)
 
 
-@settings(max_examples=12)
+@settings(max_examples=sandbox.quick_or_thorough(2, 12))
 @given(
     st.lists(st.tuples(st.integers(0, 2), st.sampled_from(ACTIONS)), min_size=8, max_size=18), st.permutations(range(3))
 )

@@ -182,7 +182,7 @@ def postgres():
             run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
 
-JOBS = sandbox.quick_or_thorough(40, 200)
+JOBS = sandbox.quick_or_thorough(12, 200)
 _MANY = f"""
 from gitproto.queue.adding import prepare
 from gitproto.queue.job import Kind
@@ -200,6 +200,16 @@ def test_two_machines_share_jobs_on_postgres(agent, server, postgres):
         server.as_free_route(machine, f'[queue]\nurl = "{postgres}"')
     tied = add(agent, "--tier", "work", "In the repository")
     agent.call("python", "-c", _MANY)
+    is_shared = threading.Event()
+
+    def script(request):
+        """One worker takes four free jobs at a time, so a fifth is the other's."""
+        if sum(each.api == "chat" for each in server.requests) > 4:
+            is_shared.set()
+        assert is_shared.wait(60)
+        return "OK"
+
+    server.script = script
     with working(desktop, "--until-empty") as other:
         until(lambda: server.requests)
         assert jobs(desktop)[tied]["state"] == "queued"

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import cycle, product
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,11 @@ IS_THOROUGH = bool(os.environ.get("GITPROTO_TEST_THOROUGH"))
 def quick_or_thorough(quick, thorough):
     """CI repeats some tests on more inputs than `make test` has time for."""
     return thorough if IS_THOROUGH else quick
+
+
+def pairs(many, few):
+    """Every pair in CI. Otherwise each value once."""
+    return list(quick_or_thorough(zip(many, cycle(few)), product(many, few)))
 
 
 def need(is_there, what):

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.rig import sandbox
 from tests.task.test_rollback import YES, awkward_change, everything, files_of, roll_back, undo
 
 _EFFECTS = {"os.rename", "os.remove", "os.symlink", "os.mkdir", "subprocess.Popen", "shutil.copyfile"}
@@ -38,10 +39,10 @@ def killed_after(process, seconds):
     return process.finish()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_submit_and_review_killed_at_random_moments(world, seed):
+@pytest.mark.parametrize(("seed", "tasks"), sandbox.quick_or_thorough([(0, 2)], [(0, 6), (1, 6)]))
+def test_submit_and_review_killed_at_random_moments(world, seed, tasks):
     repo, chance = world.project("--check", "true"), random.Random(seed)
-    for number in range(6):
+    for number in range(tasks):
         repo.run("start", "Work")
         repo.write({"new.txt": f"version {number}\n"})
         files = files_of(repo)
@@ -57,10 +58,10 @@ def test_submit_and_review_killed_at_random_moments(world, seed):
             assert (state, files_of(repo)) == (after, files)
         repo.run("commit", "-m", "Work")
     repo.push()
-    assert len(repo.git("rev-list", "dual-claude").split()) == 1 + 6 * 8
+    assert len(repo.git("rev-list", "dual-claude").split()) == 1 + tasks * 8
 
 
-@pytest.mark.parametrize("first", range(4))
+@pytest.mark.parametrize("first", range(sandbox.quick_or_thorough(1, 4)))
 def test_a_rollback_killed_at_any_step_finishes_when_run_again(repo, first):
     """Each try gets a little further than the last, and starts from what the last one left."""
     target = awkward_change(repo)

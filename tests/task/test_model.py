@@ -11,6 +11,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from tests.rig import sandbox
 from tests.rig.forger import Forger
 from tests.rig.world import World
 
@@ -182,4 +183,4 @@ class Protocol(RuleBasedStateMachine):
 
 
 TestProtocol = Protocol.TestCase
-TestProtocol.settings = settings(max_examples=20, stateful_step_count=20)
+TestProtocol.settings = settings(max_examples=sandbox.quick_or_thorough(4, 30), stateful_step_count=20)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.rig import sandbox
 from tests.rig.world import World
 
 YES = {"Type 'rollback'": "rollback"}
@@ -94,7 +95,7 @@ def apply(repo, edits):
             repo.git("add", "-Af", name, exit=None)
 
 
-@settings(max_examples=25)
+@settings(max_examples=sandbox.quick_or_thorough(6, 25))
 @given(first=EDITS, second=EDITS)
 def test_any_change_is_rolled_back_and_undone(tmp_path_factory, first, second):
     repo = World(tmp_path_factory.mktemp("rollback")).project()
