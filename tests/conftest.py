@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -27,6 +29,7 @@ def repo(world):
 
 @pytest.fixture
 def server():
+    import_module("genai_prices.data")  # Half a second, which each forked command would spend again.
     with ModelServer() as running:
         yield running
 

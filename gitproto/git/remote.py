@@ -47,9 +47,9 @@ def remote_names(repo: Repo) -> list[str]:
 
 def default_remote(repo: Repo) -> Remote | None:
     """Where `git push` would go."""
-    names, branch = remote_names(repo), repo.branch()
-    if len(names) < 2:
+    if len(names := remote_names(repo)) < 2:
         return Remote(repo, names[0]) if names else None
+    branch = repo.branch()
     chosen = map(repo.setting, (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote"))
     return Remote(repo, next((name for name in (*chosen, "origin") if name in names), names[0]))
 

@@ -88,10 +88,12 @@ class Repo(Store):
 
     def resolve(self, name: str) -> str:
         """The id that a revision names, or ""."""
-        return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok=(0, 1, 128)).text
+        return self.resolve_all([name]).get(name, "")
 
     def commit_named(self, name: str) -> str:
-        if found := self.resolve(f"{name}^{{commit}}"):
+        """For a name that the user typed, which git may fail to parse."""
+        flags = ("--verify", "--quiet", "--end-of-options")
+        if found := self.git("rev-parse", *flags, f"{name}^{{commit}}", ok=(0, 1, 128)).text:
             return found
         raise WrongUsage(f"{name!r} is not a commit in this repository", "check the name, or fetch it first")
 

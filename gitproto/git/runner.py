@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from gitproto.environment import without_secrets
 from gitproto.errors import EnvironmentFailure
@@ -53,21 +54,25 @@ class Git:
     def using(self, *options: str, **variables: str) -> "Git":
         return replace(self, variables={**self.variables, **variables}, options=self.options + options)
 
-    def __call__(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), shielded: bool = False) -> Result:
-        """Run one command. A shielded one outlives a signal to our process group, so it leaves no lock behind."""
+    def start(
+        self, *args: str, shielded: bool = False, complaints: IO[bytes] | int = subprocess.PIPE
+    ) -> subprocess.Popen[bytes]:
+        """A shielded command outlives a signal to our process group, so it leaves no lock behind."""
         options = [word for option in self.options for word in ("-c", option)]
         try:
-            process = subprocess.Popen(
+            return subprocess.Popen(
                 ["git", "-C", str(self.folder), *options, *args],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stderr=complaints,
                 env={**without_secrets(), **_UNTRANSLATED, **self.variables},
                 start_new_session=shielded,
             )
         except FileNotFoundError as error:
             raise EnvironmentFailure("git cannot be run", "install git 2.39 or newer and put it on PATH") from error
-        with process:  # On Ctrl-C subprocess.run would kill it.
+
+    def __call__(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), shielded: bool = False) -> Result:
+        with self.start(*args, shielded=shielded) as process:  # On Ctrl-C subprocess.run would kill it.
             output, complaint = process.communicate(stdin)
         result = Result(process.returncode, output, complaint.decode(errors="replace").strip())
         if result.status not in ok:

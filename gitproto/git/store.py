@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from gitproto.git.catalogue import Catalogue
 from gitproto.git.objects import Commit, FileChange, GitObject, ObjectFormat
 from gitproto.git.runner import Git, GitFailure, as_lines
 
@@ -16,26 +17,18 @@ class Store:
     def __init__(self, git: Git, object_format: ObjectFormat) -> None:
         self.git = git
         self.format = object_format
+        self._catalogue = Catalogue(git)
 
     def read(self, ids: Sequence[str]) -> dict[str, bytes]:
         """The content of those objects that exist."""
-        output = self.git("cat-file", "--batch", "--buffer", stdin=as_lines(ids)).output if ids else b""
-        found, at = {}, 0
-        for name in ids:
-            start = output.index(b"\n", at) + 1
-            size = output[at:start].split()[-1]
-            at = start
-            if size.isdigit():
-                at = start + int(size) + 1
-                found[name] = output[start : at - 1]
-        return found
+        return {name: found.data for name, found in self._catalogue.look_up(ids, with_data=True).items()}
 
     def write(self, objects: Sequence[GitObject]) -> None:
         self.git("unpack-objects", "-q", stdin=self.format.pack(objects))
 
     def sizes(self, ids: Collection[str]) -> dict[str, int]:
         """The size of those objects that exist."""
-        return {name: int(size) for name, size in self._describe(ids, "objectsize").items()}
+        return {name: found.size for name, found in self._catalogue.look_up(ids).items()}
 
     def has(self, *ids: str) -> bool:
         """Whether all of these objects exist."""
@@ -43,11 +36,7 @@ class Store:
 
     def resolve_all(self, names: Collection[str]) -> dict[str, str]:
         """The id of those revisions that exist."""
-        return self._describe(names, "objectname")
-
-    def _describe(self, names: Collection[str], field: str) -> dict[str, str]:
-        lines = self.git("cat-file", f"--batch-check=%({field})", stdin=as_lines(names)).lines if names else []
-        return {name: line for name, line in zip(names, lines, strict=True) if " " not in line}
+        return {name: found.id for name, found in self._catalogue.look_up(names).items()}
 
     def commits(self, ids: Iterable[str]) -> dict[str, Commit]:
         """Commits as their objects state them: a shallow clone's cut-off commit keeps its parents."""

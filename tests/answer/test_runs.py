@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from tests.rig import sandbox
 from tests.rig.authors import asked, authors, calls, document
 from tests.rig.forger import Forger
 from tests.rig.models import Error, usage_limit
@@ -115,7 +116,7 @@ def test_each_call_gets_exactly_its_materials(here, server):
             assert not {"Bash", "Write", "Skill", "WebSearch"} & set(request.tools)
 
 
-@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("rounds", sandbox.quick_or_thorough([1], [1, 3]))
 def test_other_numbers_of_rounds(here, server, rounds):
     here.run(*SHORT, "--rounds", rounds)
     assert (names(here), len(calls(server))) == (expected(rounds), 4 * rounds + 4)

@@ -21,7 +21,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+RUN = [page for page in PAGES if blocks(page, "sh") and (sandbox.IS_THOROUGH or page.name != "README.zh.md")]
+
+
+@pytest.mark.parametrize("page", RUN, ids=lambda page: page.name)
 def test_a_pages_commands_run(world, server, page):
     repo = server.serve(world.plain_project())
     repo.publish({"login.py": "retries = None\n"})

@@ -178,7 +178,7 @@ def test_a_paid_endpoint_is_priced_and_governed(here, server):
 def test_codex_cannot_read_the_keys_and_in_bulk_has_no_shell(repo, server):
     server.serve(repo).run("run", "--tier", "bulk", "--model", "codex", "Hello")
     assert "exec_command" not in server.requests[0].tools
-    server.script = steps(f"cat {repo.home}/.local/share/gitproto/keys/worker {repo.path}/notes.txt")
+    server.script = steps(f"cat {repo.home}/.local/share/gitproto/keys/worker 2>&1; cat {repo.path}/notes.txt")
     repo.run("run", "--tier", "plan", "--model", "codex", "Read")
     assert "PRIVATE KEY" not in server.requests[-1].text and "\nnotes" in server.requests[-1].results[0]
 

@@ -10,6 +10,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -23,6 +24,11 @@ from tests.rig.replies import crew, role_of
 from tests.rig.world import until
 
 REVIEWER = {"GITPROTO_KEY": str(sandbox.key("reviewer"))}
+
+
+@pytest.fixture(autouse=True)
+def imported_once():
+    import_module("gitproto.queue.store")
 
 
 def add(place, *args):
