@@ -17,7 +17,6 @@ from gitproto.task.state import Change
 from gitproto.text import some
 
 NEAR, FAR, NEWEST = 16, 256, 16
-_NEAREST_STARTS = 3
 # Past so many uncovered commits the answer is plain, and only the cheap search goes on.
 _PATIENCE = 8
 
@@ -25,13 +24,13 @@ _PATIENCE = 8
 class Coverage:
     """`uncovered` gives each such commit, parents first, with its fault; "" where no grant came near it."""
 
-    def __init__(self, scratch: Scratch, grants: Grants, span: Span, is_nested: bool = False) -> None:
+    def __init__(self, scratch: Scratch, grants: Grants, span: Span, within: Sequence[Grant] = ()) -> None:
         self.span = span
         self.grants = grants
         self.runs = Runs(scratch, grants, span)
         self.uncovered: dict[str, str] = {}
         self._scratch = scratch
-        self._is_nested = is_nested
+        self._within = within
         self._covered = grants.naming(span.new)
         self._accepted: dict[str, Run] = {}
         self._faults: dict[str, str] = {}
@@ -59,10 +58,7 @@ class Coverage:
     def _searches(self, commit: Commit) -> Iterator[tuple[Commit, Sequence[Grant]]]:
         """Starts for a run through this commit, each with grants to try there. The likely and cheap come first."""
         span, grants = self.span, self.grants
-        starts = [span.parent(commit)]
-        while len(starts) < _NEAREST_STARTS and span.is_plain(starts[-1]):
-            starts.append(span.parent(starts[-1]))
-        starts = list(dict.fromkeys([*starts, self._bottoms[commit.id]]))
+        starts = dict.fromkeys([span.parent(commit), self._bottoms[commit.id]])
         pools: list[Callable[[Commit], list[Grant]]] = [
             lambda start: grants.starting_at(start.tree),
             lambda start: (
@@ -113,11 +109,12 @@ class Coverage:
         return ""
 
     def _merge_may_be_squashed(self, start: Commit, grant: Grant) -> bool:
+        """Its other parents are judged in turn, and it cannot vouch for them."""
         repo = self.span.repo
-        if self._is_nested or not repo.is_ancestor(grant.since[0], start.id) or not repo.has(*grant.merged):
+        if grant in self._within or not repo.is_ancestor(grant.since[0], start.id) or not repo.has(*grant.merged):
             return False
         others = Span(repo, grant.merged, [*self.span.known, start.id])
-        return not Coverage(self._scratch, self.grants, others, is_nested=True).uncovered
+        return not Coverage(self._scratch, self.grants, others, [*self._within, grant]).uncovered
 
     def _merge_fault(self, commit: Commit) -> str | None:
         if self.grants.approve_merge(commit.tree, commit.parents):

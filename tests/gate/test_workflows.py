@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate import workflows_edges, workflows_linear, workflows_merges, workflows_refs  # noqa: F401 (they fill the table)
+from tests.gate import workflows_bounds, workflows_edges, workflows_linear, workflows_merges, workflows_refs  # noqa: F401 (they fill the table)
 from tests.gate.workflows import WORKFLOWS
 from tests.rig import sandbox
 from tests.rig.world import World

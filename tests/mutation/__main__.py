@@ -22,13 +22,15 @@ from tests.mutation.pushes import prepared_pushes  # noqa: E402
 
 TESTS = {
     rules: "task/test_rules.py",
+    runs: "gate/test_runs.py",
     authority: "ledger/test_authority.py",
     sshsig: "ledger/test_signatures.py",
     encoding: "ledger/test_signatures.py",
 }
+COVERAGE = (coverage, runs, grants, landings)
 HARMLESS = {line for line in Path(__file__).with_name("harmless.txt").read_text().split("\n") if line[:1] not in "#"}
 MUTANTS = [
-    *(mutant for module in (rules, authority, coverage, runs, grants, landings) for mutant in mutants_of(module)),
+    *(mutant for module in (rules, authority, *COVERAGE) for mutant in mutants_of(module)),
     *mutants_of(sshsig, {"signer_of", "is_canonical", "_open", "_in_process", "_ssh_keygen_accepts", "_signed_data"}),
     *mutants_of(encoding, {"decode", "_split_signature"}),
 ]
@@ -50,7 +52,7 @@ def survives(mutant):
                 status = 255 * bool(
                     pytest.main(["-xq", "--noconftest", "--assert=plain", f"{sandbox.CHECKOUT}/tests/{test}"])
                 )
-            else:
+            if mutant.module in COVERAGE and (not test or not status):
                 status = next((at for at, push in enumerate(pushes, 1) if not push.is_judged_rightly()), 0)
         finally:
             os._exit(status)
@@ -69,7 +71,7 @@ def main(words):
     chosen = [n for n, mutant in enumerate(MUTANTS) if not words or any(word in str(mutant) for word in words)]
     tried = [n for n in chosen if str(MUTANTS[n]) not in HARMLESS]
     with tempfile.TemporaryDirectory() as folder:
-        if any(MUTANTS[n].module not in TESTS for n in tried):
+        if any(MUTANTS[n].module in COVERAGE for n in tried):
             pushes.extend(prepared_pushes(Path(folder)))
         for each in {MUTANTS[n].module: MUTANTS[n] for n in tried}.values():
             assert survives(replace(each, after=each.before)), f"{each.module.__name__} fails with no change"
