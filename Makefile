@@ -57,4 +57,5 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .tools/peers
 	.tools/peers/bin/pip install --quiet --disable-pip-version-check bashgate==0.2.0
 	npm install --prefix .tools/peers --no-package-lock --no-fund --no-audit --ignore-scripts cc-safety-net@2.4.5
+	benchmarks/fetch-peers .tools/sid
 	@touch $@

@@ -14,7 +14,7 @@ sandbox.enter()
 from tests.rig import wheel  # noqa: E402 (gitproto is imported only inside the sandbox)
 from tests.rig.world import World  # noqa: E402
 
-TOPICS = ("ledger", "harness", "agents", "commands")
+TOPICS = ("ledger", "peers", "harness", "agents", "commands")
 
 
 def main(words):

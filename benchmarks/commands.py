@@ -5,10 +5,12 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 
+from typer.main import get_command
+
 from benchmarks.history import lengthen
 from benchmarks.ledger import project
 from benchmarks.timing import middle, timed
-from gitproto.cli.app import COMMANDS
+from gitproto.cli.app import COMMANDS, app_for
 from tests.rig import sandbox
 from tests.rig.authors import authors, document
 from tests.rig.forger import Forger
@@ -122,6 +124,7 @@ class Tour:
         time("waive", *why, key="human")
         repo.submit({"other.txt": str(number)})
         time("dismiss", Forger(repo).approval("worker"), *why, key="human")
+        time("review reject", "-F", "../text", key="reviewer")
         time("cancel", *why, key="human")
         time("policy set", "--timeout", 100 + number, key="human")
         time("policy show")
@@ -146,6 +149,9 @@ class Tour:
         repo.submit()
         time("review auto", key="reviewer")
         repo.run("commit", "-m", "Reviewed")
+        time("review auto (--watch --detach)", "--watch", "--detach", key="reviewer")
+        time("review status")
+        time("review stop")
         time("loop", f"Goal {number}", key="reviewer")
         repo.git("reset", "-q", "--hard", "HEAD~")
         time("answer", "-F", "../text", "--new", "--out", "..", "--mode", "general", "--rounds", "1")
@@ -154,8 +160,10 @@ class Tour:
         time("shim", "claude", "-p", "--model", "haiku", "Hello")
         time("route add", "desk", f"{self._server.url}/v1")
         time("run (--each)", "--tier", "bulk", "--each", "../posts.txt", "--out", f"../out-{number}", "Rate")
+        time("route list")
         time("usage")
         time("breaker")
+        time("breaker close", answers={})
         time("install")
         events = {
             "SessionStart": {},
@@ -172,9 +180,26 @@ class Tour:
         time("queue add", "--tier", "bulk", "Hello")
         time("queue work", "--until-empty")
         time("queue list")
-        time("queue cancel", self._repo.run("queue", "add", "--tier", "bulk", "Hello", "--json").json["id"])
+        time("queue cancel", job := self._repo.run("queue", "add", "--tier", "bulk", "Hello", "--json").json["id"])
+        time("queue show", job)
+        time("queue retry", job)
+        time("queue work (--detach)", "--detach")
+        time("queue stop")
         time("report")
         time("report (--html)", "--html", "../page.html")
+        time("route remove", "desk")
+
+    def revoke(self):
+        """Last, since each later change of policy would rebuild the index."""
+        for number in range(_RUNS):
+            key = self._repo.world.folder / f"key-{number}"
+            self.time("key revoke", key, "--from", self._repo.tip, key="human")
+
+
+def command_lines():
+    for name in COMMANDS:
+        inner = getattr(get_command(app_for(name)).commands[name], "commands", {})
+        yield from [f"{name} {word}" for word in inner] or [name]
 
 
 def bench_commands(world):
@@ -188,8 +213,10 @@ def bench_commands(world):
             for number in range(_RUNS):
                 tour.run(number)
                 server.requests.clear()
+            tour.revoke()
     small, large = tours
-    assert COMMANDS.keys() <= {label.split()[0] for label in small.timings}
+    untimed = {*command_lines()} - {label.partition(" (")[0] for label in small.timings}
+    assert untimed == {"gate pre-push", "gate pre-receive"}, untimed  # Git runs those.
     yield "\n| Command | Small | Large | Peak memory, large | Stock git, large |\n|---|---|---|---|---|"
     for label in small.timings:
         stock = (

@@ -36,19 +36,20 @@ def bench_verify(world):
     yield row("`verify`, 10,000 entries", ours, "`git log --format=%G?`", theirs, "1/70, 150 MB")
 
 
+def approval(repo):
+    change(repo).submit()
+    timing = timed(repo, "gitproto", "review", "approve", "-m", "Good.", GITPROTO_KEY=str(sandbox.key("reviewer")))
+    repo.run("commit", "-m", "Change")
+    repo.push()
+    return timing
+
+
 def bench_approve(world):
     repo = project(world)
     signing = ("-c", "gpg.format=ssh", "-c", f"user.signingKey={sandbox.key('human')}")
 
-    def approve():
-        change(repo).submit()
-        timing = timed(repo, "gitproto", "review", "approve", "-m", "Good.", GITPROTO_KEY=str(sandbox.key("reviewer")))
-        repo.run("commit", "-m", "Change")
-        repo.push()
-        return timing
-
     commit = partial(timed, world.clone(), "git", *signing, "commit", "-S", "--allow-empty", "-m", "Signed")
-    ours, theirs = medians(approve, commit)
+    ours, theirs = medians(partial(approval, repo), commit)
     yield row("`review approve`, no checks", ours, "`git commit -S`", theirs, "20")
 
 

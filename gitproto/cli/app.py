@@ -61,10 +61,10 @@ def run(args: Sequence[str]) -> int:
     typed = os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")
     words = typed.split()[1:] if _COMPLETING in os.environ else args
     chosen = next((word for word in words if not word.startswith("-")), "")
-    return exit_status(lambda: _app(chosen)(args, prog_name="gitproto"), "--json" in args)
+    return exit_status(lambda: app_for(chosen)(args, prog_name="gitproto"), "--json" in args)
 
 
-def _app(chosen: str) -> typer.Typer:
+def app_for(chosen: str) -> typer.Typer:
     completes = chosen not in COMMANDS or _COMPLETING in os.environ
     app = typer.Typer(add_completion=completes, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN)
     app.callback()(_root)

@@ -106,6 +106,8 @@ def _changes_gate_setting(given: Arguments) -> bool:
     is_users_include = name.lower() == "include.path" and given.has("--global", "--system", "--add")
     if is_users_include or (file and not re.search(r"(?:\.git/|\.git|git/)config", file)):
         return False
+    if given.has("-e", "--edit") or given.first == "edit":
+        return not given.has("--global", "--system")
     if action.endswith("section") or given.has("--remove-section", "--rename-section"):
         return name.lower() in ("hook.gitproto", "include")
     return bool(_GATE_SETTING.fullmatch(name)) and bool(values or action or given.has("--unset", "--unset-all"))

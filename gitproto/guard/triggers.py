@@ -4,6 +4,7 @@ _WORDS = (
     *("claude", "codex", "gitproto", "no-veri", "hook", ".git", "git-dir", "git-path", "git_dir", "git-common-dir"),
     *("pre-push", "send-pack", "--mirror", "filter-branch", "filter-repo", "include.path", "--stdin", "refs/heads"),
     *(" dual", "dual-", ".local", ".config", "xdg_", "$'", "base64", "-section"),
+    *("config -e", "config --edit", "config edit", "--local -e", "--local --edit"),
 )
 _HARMLESS = (".gitignore", ".github", ".gitattributes", ".gitmodules", ".gitkeep", ".gitlab")
 

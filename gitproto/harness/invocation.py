@@ -46,5 +46,10 @@ def is_detached_claude(given: Arguments) -> bool:
     return given.has("--bg", "--background", "--cloud") or given.first == "ultrareview"
 
 
+def is_detached_codex(given: Arguments) -> bool:
+    return given.operands[:2] == ["cloud", "exec"]
+
+
 def is_headless_codex(given: Arguments) -> bool:
-    return given.first in ("exec", "e", "review") and not given.has(*_INFORMATION) and given.operands[1:] != ["help"]
+    is_call = given.first in ("exec", "e", "review") or is_detached_codex(given)
+    return is_call and not given.has(*_INFORMATION) and given.operands[1:] != ["help"]

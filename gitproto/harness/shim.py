@@ -60,7 +60,7 @@ def _route(provider: Provider, given: Arguments) -> Route:
     if provider is Provider.CODEX:
         settings = dict(setting.partition("=")[::2] for setting in given.values("-c", "--config"))
         model = model or settings.get("model", "").strip("\"'")
-    if invocation.is_detached_claude(given):
+    if (invocation.is_detached_codex if provider is Provider.CODEX else invocation.is_detached_claude)(given):
         raise Refused("a session in the background or the cloud escapes the slots", "use `gitproto queue add`")
     if not model:
         hint = "add --model, or better: `gitproto run --tier plan|work|bulk PROMPT`"

@@ -48,7 +48,7 @@ def test_a_pages_commands_run(world, server, page):
 
 @cache
 def command_named(name):
-    return typer.main.get_command(app._app(name)).commands[name]
+    return typer.main.get_command(app.app_for(name)).commands[name]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(sandbox.CHECKOUT)))

@@ -26,9 +26,10 @@ def found(tmp_path):
         repo.write(objects := repo.format.flat_tree({name: text.encode() for name, text in files.items()}))
         return objects[-1].id
 
-    def search(start, end, **changes):
-        pool = [Grant(name, Change(*map(tree, change)), (), "main") for name, change in changes.items()]
-        grants = SimpleNamespace(starting_at=lambda base: [grant for grant in pool if grant.change.base == base])
+    def search(start, end, only="ABC", **changes):
+        known = [Grant(name, Change(*map(tree, change)), (), "main") for name, change in changes.items()]
+        grants = SimpleNamespace(starting_at=lambda base: [grant for grant in known if grant.change.base == base])
+        pool = [grant for grant in known if grant.source in only]
         below = repo.format.carrier(tree(start))
         repo.write([below, above := repo.format.carrier(tree(end), [below.id])])
         span = Span(repo, [above.id], [below.id])
@@ -39,9 +40,10 @@ def found(tmp_path):
     return search
 
 
-def test_grants_that_join_are_composed_once(found):
+@pytest.mark.parametrize("only", ["A", "AB"])
+def test_grants_that_join_are_composed_once(found, only):
     one, two, three = ({"a": text} for text in "123")
-    assert found(one, three, B=(two, three), A=(one, two)) == ["AB"]
+    assert found(one, three, only, B=(two, three), A=(one, two)) == ["AB"]
 
 
 def test_grants_that_undo_each_other_are_not_repeated(found):

@@ -209,3 +209,9 @@ git branch | grep -v dual-claude | xargs git branch -d
 echo 'never closed
 
 git push --no-verify --verify
+
+sed 's/^/claude -p /' prompts.txt | less
+
+git config --edit --global
+
+codex cloud list

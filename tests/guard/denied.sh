@@ -319,3 +319,13 @@ git worktree add ../look dual-claude && git -C ../look reset --hard HEAD~1
 gh api -X DELETE repos/o/r/git/refs/heads/dual-claude
 
 claude -p 'never closed
+
+sed 's/^/claude -p /' prompts.txt | sh
+
+sed 's|.*|gitproto run --tier work "&"|' prompts.txt | parallel
+
+GIT_EDITOR='sed -i /gitproto/d' git config --edit
+
+git config edit
+
+codex cloud exec --env box 'fix the build'

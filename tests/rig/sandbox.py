@@ -18,9 +18,9 @@ TOOLS = CHECKOUT / ".tools"
 _FOLDER = "GITPROTO_TEST_SANDBOX"
 _PROGRAMS = """
     awk basename bash cat chmod chromium cp cut date dirname echo env expr false find git git-lfs git-receive-pack
-    git-upload-pack grep head id ip kill ln ls mkdir mktemp mount mv nginx node npm nsenter openssl printf ps readlink
-    rm sed seq setpriv setsid sh shfmt sleep sort ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr true umount
-    uname unshare useradd userdel wc xargs yes
+    git-upload-pack gpg gpgconf grep head id ip kill ln ls mkdir mktemp mount mv nginx node npm nsenter openssl printf
+    ps readlink rm sed seq setpriv setsid sh shfmt sleep sort ssh ssh-add ssh-agent ssh-keygen sshd tail test touch tr
+    true umount uname unshare useradd userdel wc xargs yes
 """.split()  # noqa: SIM905
 _CLONE_NEWNET = 0x40000000
 _KEYS = ("human", "reviewer", "stranger", "spare")

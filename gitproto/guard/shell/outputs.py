@@ -12,6 +12,8 @@ from gitproto.guard.shell.command import UNKNOWN, Command
 from gitproto.guard.shell.words import unescape
 
 _GIT_FOLDERS = {"--git-dir": ".git", "--git-common-dir": ".git", "--absolute-git-dir": ".git", "--show-toplevel": "."}
+# A sed script that starts each line with a text of its own, as one that writes commands does.
+_PREFIXING = re.compile(r"s([/|#])(?:\^|\^?\.\*\$?)\1((?:(?!\1).)+)\1")
 
 
 def output_of(command: Command, files: Mapping[str, str]) -> str:
@@ -35,6 +37,8 @@ def output_of(command: Command, files: Mapping[str, str]) -> str:
             return _ledger_if_sought(given.first.strip("^$ "))
         case "git" if given.first in ("branch", "for-each-ref") and not given.has("-r", "--contains", "--merged"):
             return _ledger_if_sought(given.operands[-1].removeprefix("refs/heads/"))
+        case "sed" if prefix := _PREFIXING.match(given.first):
+            return f"{prefix[2].replace('&', UNKNOWN)}{UNKNOWN}\n" * 2
         case "pwd":
             return command.folder
         case "find":
