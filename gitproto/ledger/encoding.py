@@ -52,7 +52,7 @@ def encode(
 
 def decode(object_format: ObjectFormat, entry_id: str, data: bytes) -> Entry:
     """Read any commit as far as possible, so that all that is wrong with a forged entry can be named."""
-    payload, armored = _split_signature(object_format, data)
+    payload, armored = _split_signature(object_format, data[:LARGEST_ENTRY])
     text = payload.decode(errors="surrogateescape")
     head, _, message = text.partition("\n\n")
     found = _PARENTS.match(head)

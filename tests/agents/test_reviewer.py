@@ -177,7 +177,7 @@ BAD_OUTPUTS = {
 }
 
 
-@pytest.mark.parametrize(("answer", "model"), sandbox.pairs(BAD_OUTPUTS, ["opus", "codex"]))
+@pytest.mark.parametrize(("answer", "model"), sandbox.pairs(sandbox.sample(BAD_OUTPUTS, 2), ["opus", "codex"]))
 def test_bad_output_is_no_verdict_and_uses_no_round(agent, server, model, answer):
     agent.run("start", "Fix it", "--milestone", "It works")
     agent.edit(1, "fixed").run("submit", "-m", "Done")

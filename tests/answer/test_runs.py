@@ -53,7 +53,7 @@ def faulty(key, spoil, times=1):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "files"), [(ENGLISH, expected(2)), (CHINESE, expected(2, "终审意见", "共识与分歧"))]
+    ("prompt", "files"), sandbox.sample([(CHINESE, expected(2, "终审意见", "共识与分歧")), (ENGLISH, expected(2))], 2)
 )
 def test_a_whole_run(here, server, prompt, files):
     before = {*here.world.folder.rglob("*")}

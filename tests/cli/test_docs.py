@@ -21,7 +21,8 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-RUN = [page for page in PAGES if blocks(page, "sh") and (sandbox.IS_THOROUGH or page.name != "README.zh.md")]
+SLOW = ("README.zh", "agents", "answers", "queue")
+RUN = [page for page in PAGES if blocks(page, "sh") and (sandbox.IS_THOROUGH or page.stem not in SLOW)]
 
 
 @pytest.mark.parametrize("page", RUN, ids=lambda page: page.name)

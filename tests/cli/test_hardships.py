@@ -1,5 +1,6 @@
 """A machine that misbehaves: each case gives a clear message or the right result, and nothing is lost."""
 
+import json
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from tests.rig import sandbox
 from tests.rig.authors import authors
+from tests.rig.forger import Forger
 from tests.rig.replies import crew
 from tests.rig.world import World, until
 
@@ -150,3 +152,23 @@ def test_a_c_locale_and_paths_with_spaces_and_chinese(tmp_path, server):
 )
 def test_past_a_limit_it_refuses_within_a_memory_cap(repo, script, cause):
     assert cause in repo.sh(f"ulimit -v 500000; C=~/.config/gitproto/config.toml; {script}", exit=2).err
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("claude " + "$(" * 500_000, "nested more than 60"),
+        ("claude " + "x " * 2_500_000, "longer than"),
+        ("claude --version; " + "for a in 1 2; do " * 40 + "true" + "; done" * 40, "100,000 steps"),
+        ("claude --version; a=aaaaaaaa; " + "a=$a$a; " * 60, "expands to more than"),
+    ],
+    ids=["deep", "long", "loops", "doubling"],
+)
+def test_past_a_limit_the_guard_denies_within_a_memory_cap(here, command, cause):
+    payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode()
+    assert cause in here.sh("ulimit -v 500000; gitproto guard", stdin=payload, exit=2).err
+
+
+def test_a_huge_entry_is_void_within_a_memory_cap(repo):
+    Forger(repo).commit(None, "huge\n\n" + "A: b\n" * 12_000_000)
+    assert "larger than 4 MiB" in repo.sh("ulimit -v 500000; gitproto verify", exit=1).err

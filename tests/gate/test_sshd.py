@@ -84,6 +84,7 @@ def start_sshd(world, stack, clients):
     raise AssertionError("sshd did not start")
 
 
+@sandbox.only_thorough
 def test_a_reviewed_push_lands_and_no_verify_is_refused(machine):
     world, account, stack = machine
     server, worker, reviewer = map(account, ("server", "worker", "reviewer"))

@@ -1,4 +1,4 @@
-"""Every workflow through a real `git push`, judged by the client's hook. Some are repeated in CI and on a server."""
+"""Each workflow through a real `git push`, judged by the client's hook, then by CI, then by the server's hook."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.gate.workflows import WORKFLOWS
 from tests.rig import sandbox
 from tests.rig.world import World
 
-REPEATED = list(WORKFLOWS)[:: sandbox.quick_or_thorough(6, 1)]
+REPEATED = sandbox.sample(WORKFLOWS, 6)
 
 
 def judged(ran, workflow):
@@ -38,7 +38,7 @@ def by_ci(repo, workflow, args):
 
 
 @pytest.mark.parametrize("git", sandbox.quick_or_thorough(["system"], ["system", "current"]))
-@pytest.mark.parametrize("name", WORKFLOWS)
+@pytest.mark.parametrize("name", sandbox.sample(WORKFLOWS, 2))
 def test_workflow(tmp_path, name, git):
     workflow, world = WORKFLOWS[name], World(tmp_path, git)
     repo = world.project(*workflow.options)

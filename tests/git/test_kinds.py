@@ -74,10 +74,10 @@ KINDS = {
         kind.__name__: kind for kind in (shallow, shallow_and_joining, partial, sparse, linked_worktree, submodule, lfs)
     },
 }
-PAIRS = [*sandbox.pairs([kind for kind in KINDS if kind != "reftable"], ["system", "current"]), ("reftable", "current")]
+PAIRS = [(kind, git) for kind in KINDS for git in ("system", "current") if (kind, git) != ("reftable", "system")]
 
 
-@pytest.mark.parametrize(("kind", "git"), PAIRS)
+@pytest.mark.parametrize(("kind", "git"), sandbox.sample(PAIRS, 5))
 def test_the_main_flow(tmp_path, kind, git):
     world = World(tmp_path, git)
     repo = KINDS[kind](world)

@@ -52,6 +52,7 @@ def drain(place, **variables):
     return place.call("gitproto", "queue", "work", "--until-empty", **variables)
 
 
+@sandbox.only_thorough
 def test_a_night_with_a_limit_and_a_kill(agent, server):
     server.as_free_route(agent).write({"../posts.txt": "one\ntwo\nthree\n"})
     loops = [add(agent, "loop", f"Write file {n}", "--reviewer", "opus") for n in range(3)]
@@ -188,7 +189,7 @@ def postgres():
             run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
 
-JOBS = sandbox.quick_or_thorough(12, 200)
+JOBS = 200
 _MANY = f"""
 from gitproto.queue.adding import prepare
 from gitproto.queue.job import Kind
@@ -200,6 +201,7 @@ with open_jobs(load_settings()) as store:
 """
 
 
+@sandbox.only_thorough
 def test_two_machines_share_jobs_on_postgres(agent, server, postgres):
     desktop = server.serve(agent.world.at(".", "desktop"))
     for machine in (agent, desktop):

@@ -78,6 +78,14 @@ def quick_or_thorough(quick, thorough):
     return thorough if IS_THOROUGH else quick
 
 
+def sample(items, every):
+    """All of them in CI. Otherwise one in so many."""
+    return list(items)[:: quick_or_thorough(every, 1)]
+
+
+only_thorough = pytest.mark.skipif(not IS_THOROUGH, reason="slow; set GITPROTO_TEST_THOROUGH=1")
+
+
 def pairs(many, few):
     """Every pair in CI. Otherwise each value once."""
     return list(quick_or_thorough(zip(many, cycle(few)), product(many, few)))

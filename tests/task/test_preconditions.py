@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.rig import sandbox
 from tests.rig.forger import Forger
 
 
@@ -77,7 +78,7 @@ def test_the_history_that_lacks_nothing_is_accepted(world):
     assert world.origin.head == repo.head
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", sandbox.sample(CASES, 2))
 def test_a_missing_precondition_is_named_and_the_push_refused(world, case):
     repo = world.project("--check", "true")
     code, step, change = CASES[case]
