@@ -90,10 +90,9 @@ def test_a_good_entry():
         {"head": "nonsense"},
         {"message": MESSAGE.replace("Body", "\x1b")},
         {"message": MESSAGE.replace("  Body", "Body")},
-        {"message": MESSAGE.replace("Body", "x" * (4 << 20))},
         {"width": 64},
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_well_signed_entry_in_another_form_is_flawed(spoiled):
     entry = read(**spoiled)
@@ -116,3 +115,9 @@ def test_an_unsigned_entry_is_well_formed_and_a_date_may_be_missing():
     data = f"{HEAD}\n\n{MESSAGE}".encode()
     entry = decode(ObjectFormat.SHA1, ObjectFormat.SHA1.id_of("commit", data), data)
     assert (entry.signer, entry.flaws, read(head=HEAD.partition("author")[0] + "x").time) == (None, (), 0)
+
+
+def test_an_entry_that_is_too_large_is_not_read_to_its_end():
+    entry = read(message=MESSAGE.replace("Body", "x" * (4 << 20)))
+    assert [flaw.message for flaw in entry.flaws] == ["it is larger than 4 MiB"]
+    assert entry.trailers == {}
