@@ -49,17 +49,11 @@ def threads(answers: Mapping[Document, Answer], reviews: Mapping[Document, Revie
     }
     for document in sorted([*answers, *reviews], key=lambda each: each.step):
         if document.kind is Kind.ANSWER:
-            said = {name: (each.disposition, each.text) for name, each in answers[document].responses.items()}
-            raiser = document.side.peer
+            said, raiser = answers[document].responses, document.side.peer
         else:
-            said = {name: (each.status, each.text) for name, each in reviews[document].rulings.items()}
-            raiser = document.side
-        for name, (term, text) in said.items():
-            if (
-                term
-                and (thread := found.get(name))
-                and thread.source.side is raiser
-                and thread.source.step < document.step
-            ):
-                thread.stages.append(Stage(document, term, text))
+            said, raiser = reviews[document].rulings, document.side
+        for name, statement in said.items():
+            thread = found.get(name)
+            if statement.term and thread and thread.source.side is raiser and thread.source.step < document.step:
+                thread.stages.append(Stage(document, statement.term, statement.text))
     return list(found.values())

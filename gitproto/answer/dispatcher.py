@@ -15,7 +15,7 @@ from gitproto.answer.author import Assignment, Author, Written
 from gitproto.answer.consensus import threads
 from gitproto.answer.folder import Paper, RunFolder
 from gitproto.answer.library import Library
-from gitproto.answer.presenting import consensus_page, index_page, summary
+from gitproto.answer.presenting import Status, consensus_page, index_page, summary
 from gitproto.answer.rules import CONTINUED, CONVERGED
 from gitproto.answer.schedule import Document, Kind, Side, materials, steps
 from gitproto.answer.words import INDEX, Language, title
@@ -168,7 +168,7 @@ class Dispatcher:
             raise NotYet("question", f"{question} One revision and the final review still run.", hint)
         return terminal.choose(question.capitalize(), [OnConverge.STOP, OnConverge.CONTINUE]) == OnConverge.STOP
 
-    def _write_index(self, status: str, why: str = "") -> None:
+    def _write_index(self, status: Status, why: str = "") -> None:
         if not (folder := self._folder).run.is_finished:
             folder.write(
                 INDEX, self._library.with_frontmatter(index_page(folder.run, folder.root, status, why), "index")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 from urllib.parse import quote
 
 from gitproto.answer.consensus import Standing, Thread
@@ -12,6 +13,7 @@ from gitproto.answer.words import Language, Term, title
 from gitproto.templates import render
 from gitproto.text import one_line, shorten
 
+Status = Literal["running", "paused", "finished"]
 _LONGEST_CELL = 600
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 
@@ -20,8 +22,7 @@ def consensus_page(run: Run, found: Sequence[Thread]) -> str:
     return _page("consensus", run, groups=_by_standing(found), after_term=after_term)
 
 
-def index_page(run: Run, root: str, status: str, why: str = "") -> str:
-    """`status` is running, paused or finished."""
+def index_page(run: Run, root: str, status: Status, why: str = "") -> str:
     firsts = {each.side: run.entries[run.name(each)] for each in steps(run.rounds)[0] if run.has(each)}
     models = {side: firsts[side].one("Model") if side in firsts else run.brief.models[side] for side in Side}
     return _page("index", run, root=root, status=status, why=why, steps=steps(run.rounds), models=models)

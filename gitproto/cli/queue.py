@@ -73,26 +73,17 @@ def work(
     detach: Detach = False,
 ) -> None:
     """Run jobs as they come. It asks once for the passphrase, with which loops are reviewed."""
-    from gitproto.ledger.keyring import unattended_reviewer
-    from gitproto.ledger.signing import WrongPassphrase
     from gitproto.queue.store import open_jobs
+    from gitproto.queue.worker import reviewer_key, work
 
     settings, post = load_settings(), worker_post()
     with open_jobs(settings):
         pass  # A database that does not work must show before the worker detaches.
     if not post.take(Worker()):
         raise Refused("a worker is running on this machine already", "`gitproto queue stop` ends it")
-    try:
-        reviewer = unattended_reviewer(None, detach)
-    except WrongPassphrase:
-        raise
-    except Refused as error:
-        tell(f"warning: {error.message}. A loop runs only where a reviewer is watching.")
-        reviewer = None
+    reviewer = reviewer_key(detach)
 
     def action() -> None:
-        from gitproto.queue.worker import work
-
         post.update(Worker(has_key=reviewer is not None, pid=os.getpid()))
         work(settings, reviewer, until_empty)
         sys.stdout.flush()

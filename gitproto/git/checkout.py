@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gitproto.git.repo import Repo
 from gitproto.git.scratch import Scratch
-from gitproto.keeper import temporary_folder
+from gitproto.temporary import temporary_folder
 
 
 @contextmanager

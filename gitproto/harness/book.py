@@ -4,12 +4,11 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from gitproto.database import Database, is_damage
 from gitproto.errors import EnvironmentFailure
 from gitproto.folders import state_folder
 from gitproto.harness.call import Fault, Provider, Reply, Request, Route, Tokens
@@ -48,34 +47,18 @@ class Booking:
         return state_folder() / "calls" / f"{self.id}.jsonl"
 
 
-class Book:
+class Book(Database):
     def __init__(self, file: Path) -> None:
         self._file = file
         with self._reporting():
             if not file.exists():
                 _create(file)
-            self._db = sqlite3.connect(file, timeout=60, isolation_level=None)
+        super().__init__(file)
         if (version := self.rows("PRAGMA user_version")[0][0]) > _VERSION:
             raise EnvironmentFailure(f"{file} was written by a newer gitproto", "upgrade gitproto")
         if version < _VERSION:
             raise self._damaged("it is empty")
         self._follow_clock()
-
-    def close(self) -> None:
-        self._db.close()
-
-    def rows(self, query: str, *values: object) -> list[Any]:
-        with self._reporting():
-            return self._db.execute(query, values).fetchall()
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.rows("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.rows("COMMIT")
-        finally:
-            self._db.rollback()
 
     def reserve(self, route: Route, request: Request, slot: str, estimate: float, usd: float) -> Booking:
         [(number,)] = self.rows(
@@ -128,15 +111,11 @@ class Book:
             self.rows("UPDATE calls SET started = ?1, ended = min(ended, ?1) WHERE started > ?1", now)
             self.rows("UPDATE openings SET opened = ?1, until = ?1 + until - opened WHERE opened > ?1", now)
 
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
-                raise self._damaged(str(error)) from error
-            hint = "check that its folder is writable and has room"
-            raise EnvironmentFailure(f"the record of spending {self._file} failed: {error}", hint) from error
+    def _failure(self, error: sqlite3.Error) -> EnvironmentFailure:
+        if is_damage(error) or getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # Such as a missing table.
+            return self._damaged(str(error))
+        hint = "check that its folder is writable and has room"
+        return EnvironmentFailure(f"the record of spending {self._file} failed: {error}", hint)
 
     def _damaged(self, why: str) -> EnvironmentFailure:
         hint = f"the human restores it, or starts a new one with `mv {self._file} {self._file}.damaged`"

@@ -94,6 +94,8 @@ def _guard() -> dict[str, object]:
 
 
 def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_toml(name)} = {_toml(each)}' for name, each in value.items())}}}"
-    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+    import tomlkit
+
+    holder = tomlkit.array()  # Within one, every table is written on one line.
+    holder.append(value)
+    return holder.as_string()[1:-1]

@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from gitproto.database import Database, is_damage
 from gitproto.errors import EnvironmentFailure
 from gitproto.ledger.ancestry import Place
 from gitproto.ledger.entry import Entry, Event
@@ -29,55 +29,35 @@ CREATE TABLE IF NOT EXISTS violations (code, message, entry, owner);
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Index:
+class Index(Database):
     def __init__(self, file: Path | None) -> None:
-        """With no file the index lasts as long as the process."""
         self._file = file
-        try:
-            self._connect()
-        except sqlite3.DatabaseError as error:
-            if file is None or error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                raise self._failure(error) from error
-            file.unlink(missing_ok=True)
-            self._connect()
-
-    def _connect(self) -> None:
-        self._db = sqlite3.connect(self._file or ":memory:", timeout=120, isolation_level=None)
-        self._db.executescript(_SCHEMA)
+        super().__init__(file)
+        with self._reporting():
+            try:
+                self._db.executescript(_SCHEMA)
+            except sqlite3.DatabaseError as error:
+                if file is None or not is_damage(error):
+                    raise
+                file.unlink(missing_ok=True)
+                super().__init__(file)
+                self._db.executescript(_SCHEMA)
 
     def _failure(self, error: sqlite3.Error) -> EnvironmentFailure:
         hint = "check that its folder is writable and has room; the file is a cache, and may be deleted"
         return EnvironmentFailure(f"the index {self._file} failed: {error}", hint)
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        try:
-            return self._db.execute(query, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
     def _column(self, query: str, *values: object) -> list[str]:
-        return [row[0] for row in self._rows(query, *values)]
-
-    @contextmanager
-    def transaction(self, keep: bool = True) -> Iterator[None]:
-        self._rows("BEGIN IMMEDIATE")
-        try:
-            yield
-            if keep:
-                self._rows("COMMIT")
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-        finally:
-            self._db.rollback()
+        return [row[0] for row in self.rows(query, *values)]
 
     def extent(self, root: str) -> tuple[str, list[int]]:
         """The tip that is indexed under this root, or "", and the ends of its lanes."""
-        rows = self._rows("SELECT tip, lane_ends FROM extent WHERE root = ?", root)
+        rows = self.rows("SELECT tip, lane_ends FROM extent WHERE root = ?", root)
         return (rows[0][0], json.loads(rows[0][1])) if rows else ("", [])
 
     def clear(self) -> None:
         for table in ("extent", "entries", "labels", "violations"):
-            self._rows(f"DELETE FROM {table}")
+            self.rows(f"DELETE FROM {table}")
 
     def add(self, history: History[Any], new: Sequence[Entry], labels: Mapping[str, tuple[int, Iterable[str]]]) -> None:
         """Record new entries, and replace the labels and conflicts of their owners."""
@@ -88,11 +68,11 @@ class Index:
         )
         self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         owners = json.dumps(list({owner(entry) for entry in new}))
-        self._rows(f"DELETE FROM labels WHERE owner {_AMONG}", owners)
+        self.rows(f"DELETE FROM labels WHERE owner {_AMONG}", owners)
         labelled = ((label, number, name) for name, (number, each) in labels.items() for label in each)
         self._db.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?)", labelled)
-        self._rows(f"DELETE FROM violations WHERE code = ? AND owner {_AMONG}", Code.CONFLICT, owners)
-        self._rows(f"DELETE FROM violations WHERE entry {_AMONG}", json.dumps(list(history.dismissed)))
+        self.rows(f"DELETE FROM violations WHERE code = ? AND owner {_AMONG}", Code.CONFLICT, owners)
+        self.rows(f"DELETE FROM violations WHERE entry {_AMONG}", json.dumps(list(history.dismissed)))
         faults = (
             (fault.code, _key(fault.message), fault.entry, owner(history.entries[fault.entry]))
             for fault in history.violations()
@@ -100,8 +80,8 @@ class Index:
         self._db.executemany("INSERT INTO violations VALUES (?, ?, ?, ?)", faults)
 
     def set_extent(self, root: str, tip: str, lane_ends: Sequence[int]) -> None:
-        self._rows("DELETE FROM extent")
-        self._rows("INSERT INTO extent VALUES (?, ?, ?)", root, tip, json.dumps(lane_ends))
+        self.rows("DELETE FROM extent")
+        self.rows("INSERT INTO extent VALUES (?, ?, ?)", root, tip, json.dumps(lane_ends))
 
     def place(self, entry: str) -> Place | None:
         return self._places("id = ?", entry).get(entry)
@@ -113,13 +93,13 @@ class Index:
         return dict(sorted((governing | owned).items(), key=lambda item: item[1].number))
 
     def _places(self, condition: str, *values: object) -> dict[str, Place]:
-        rows = self._rows(f"SELECT id, number, lane, reach FROM entries WHERE {condition}", *values)
+        rows = self.rows(f"SELECT id, number, lane, reach FROM entries WHERE {condition}", *values)
         return {entry: Place(number, lane, _load(reach)) for entry, number, lane, reach in rows}
 
     def labelled(self, labels: Iterable[str], most: int = -1) -> list[str]:
         """The owners that have any of these labels, newest first, and at most so many for each label."""
         query = "SELECT number, owner FROM labels WHERE label = ? ORDER BY number DESC LIMIT ?"
-        found = {row for label in labels for row in self._rows(query, label, most)}
+        found = {row for label in labels for row in self.rows(query, label, most)}
         return [name for _, name in sorted(found, reverse=True)]
 
     def labels_from(self, prefix: str) -> list[str]:
@@ -145,7 +125,7 @@ class Index:
         return self._column("SELECT id FROM entries WHERE is_void ORDER BY number")
 
     def violations(self) -> list[Violation]:
-        rows = self._rows("SELECT code, message, entry FROM violations ORDER BY rowid")
+        rows = self.rows("SELECT code, message, entry FROM violations ORDER BY rowid")
         return [Violation(Code(code), message, entry) for code, message, entry in rows]
 
 

@@ -14,10 +14,11 @@ from typing import Any
 from dbos import DBOS
 
 from gitproto.environment import without_secrets
-from gitproto.errors import GitprotoError
+from gitproto.errors import GitprotoError, Refused
 from gitproto.harness.book import QUEUED_JOB
 from gitproto.launcher import own_command
-from gitproto.ledger.signing import Signer
+from gitproto.ledger.keyring import unattended_reviewer
+from gitproto.ledger.signing import Signer, WrongPassphrase
 from gitproto.queue.job import ANYWHERE, job_folder, machine_id, queue_name
 from gitproto.queue.store import APPLICATION, PROGRESS, SERIALIZER, VERSION, WORKFLOW, database, open_jobs
 from gitproto.settings import Settings
@@ -27,6 +28,17 @@ from gitproto.text import shorten
 _FREE_JOBS_AT_ONCE = 4
 _POLL_SECONDS = 0.25
 _KEEPING_AWAKE = (["caffeinate", "-i"], ["systemd-inhibit", "--what=idle:sleep", "--who=gitproto", "--why=queue"])
+
+
+def reviewer_key(detaches: bool) -> Signer | None:
+    """A worker can do without one, but not go on after a mistyped passphrase."""
+    try:
+        return unattended_reviewer(None, detaches)
+    except WrongPassphrase:
+        raise
+    except Refused as error:
+        tell(f"warning: {error.message}. A loop runs only where a reviewer is watching.")
+        return None
 
 
 def work(settings: Settings, reviewer: Signer | None, until_empty: bool) -> None:

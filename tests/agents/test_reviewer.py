@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gitproto.agents.parts import divide
 from tests.rig import sandbox
 from tests.rig.models import Tool, shell, steps, usage_limit
-from tests.rig.replies import BLOCKING, opinion, role_of
+from tests.rig.replies import BLOCKING, crew, opinion, role_of
 from tests.rig.world import until
 
 BOTH = pytest.mark.parametrize("model", ["opus", "codex"])
@@ -104,9 +104,7 @@ def test_no_key_passphrase_or_socket_reaches_a_child_or_a_log(locked, server, mo
     seen = []
 
     def script(request):
-        for process in psutil.Process(watcher).children(recursive=True):
-            with suppress(psutil.Error):
-                seen.append(f"{process.cmdline()} {process.environ()}")
+        seen.extend(children_of(watcher))
         return opinion(request)
 
     locked.run("policy", "set", "--check", "env", answers={"assphrase": PASSPHRASE})
@@ -119,6 +117,34 @@ def test_no_key_passphrase_or_socket_reaches_a_child_or_a_log(locked, server, mo
     server.script, watcher = script, until(lambda: locked.run("review", "status", "--json").json["pid"])
     locked.submit({"new.txt": "new"})
     locked.run("wait")
+    assert_no_secret(locked, server, seen)
+
+
+@pytest.mark.parametrize("way", ["loop", "queue"])
+def test_nor_does_one_from_a_loop_or_the_queue(locked, server, way):
+    seen, coder, answers = [], crew(None, good_from=1), {"assphrase": PASSPHRASE}
+
+    def script(request):
+        seen.extend(children_of(holder.pid))
+        return coder(request)
+
+    locked.run("policy", "set", "--check", "env", answers=answers)
+    server.script, secrets = script, {"SSH_AUTH_SOCK": "/users/agent.sock", "answers": answers}
+    if way == "queue":
+        locked.run("queue", "add", "loop", "Write a file")
+    command = ["loop", "Write a file"] if way == "loop" else ["queue", "work", "--until-empty"]
+    holder = locked.spawn(*command, key=locked.home / ".local/share/gitproto/keys/reviewer", **secrets)
+    assert "was approved" in holder.finish().text
+    assert_no_secret(locked, server, seen)
+
+
+def children_of(pid):
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            yield f"{process.cmdline()} {process.environ()}"
+
+
+def assert_no_secret(locked, server, seen):
     logs = [file.read_text(errors="replace") for file in (locked.home / ".local/state").rglob("*") if file.is_file()]
     assert len(seen) >= 2
     for text in (*seen, *logs, locked.git("log", "-p", "dual-claude"), *(each.text for each in server.requests)):

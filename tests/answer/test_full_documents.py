@@ -107,12 +107,12 @@ def test_a_chinese_exchange_about_a_revised_law():
     brief, ids = replace(RESEARCH, language=Language.CHINESE), ["CxR1-01", "CxR1-02", "CxR1-03"]
     assert list(old.faults(brief, "新公司法改了什么？", None, [])) == []
     assert list(new.faults(brief, "新公司法改了什么？", old, ids)) == []
-    assert [new.responses[name].disposition for name in ids] == [Term.ACCEPT, Term.REJECT, Term.DISAGREE]
+    assert [new.responses[name].term for name in ids] == [Term.ACCEPT, Term.REJECT, Term.DISAGREE]
 
     first, second = (Document(Side.CODEX, Kind.REVIEW, number) for number in (1, 2))
     read = Review(LAW_REVIEW, second)
     assert list(read.faults(Language.CHINESE, ids, ids)) == []
-    assert [read.rulings[name].status for name in ids] == [Term.CLOSED, Term.UPHELD, Term.OPEN]
+    assert [read.rulings[name].term for name in ids] == [Term.CLOSED, Term.UPHELD, Term.OPEN]
     assert [(each.severity, each.problem) for each in read.findings] == [
         (Term.IMPORTANT, "过渡期缺少证据：所引条文并无此语，见“第 2 条”。"),
         (Term.MINOR, "“认缴”与“实缴”混用。"),
@@ -142,7 +142,7 @@ def test_a_chinese_exchange_about_a_revised_law():
 )
 def test_the_ruling_is_the_word_that_rules(closure, status):
     read = review(closure=closure)
-    assert (review_faults(read), read.rulings["ClR1-01"].status) == ([], status)
+    assert (review_faults(read), read.rulings["ClR1-01"].term) == ([], status)
 
 
 @pytest.mark.parametrize(

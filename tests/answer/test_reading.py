@@ -65,7 +65,7 @@ def review_faults(read):
 def test_notes_in_many_hands(notes):
     text = revision(notes=notes)
     assert faults(text) == []
-    assert [Answer(text).responses[name].disposition for name in ("CxR1-01", "CxR1-02")] == [Term.ACCEPT, Term.REJECT]
+    assert [Answer(text).responses[name].term for name in ("CxR1-01", "CxR1-02")] == [Term.ACCEPT, Term.REJECT]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_findings_in_many_hands(findings):
 )
 def test_rulings_in_many_hands(closure, status):
     read = review("未发现。", closure, "## 一、闭环核对\n{}\n## 二、核查发现\n{}\n## 三、可吸收之处\n无")
-    assert (review_faults(read), read.rulings["ClR1-01"].status) == ([], status)
+    assert (review_faults(read), read.rulings["ClR1-01"].term) == ([], status)
 
 
 @pytest.mark.parametrize(

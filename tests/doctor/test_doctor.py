@@ -1,7 +1,9 @@
 import json
+import sys
 
 import pytest
 
+from tests.ledger.test_keys import agent_with
 from tests.rig import sandbox
 
 PASSPHRASE = {"assphrase": "correct horse"}
@@ -87,3 +89,17 @@ def test_each_planted_problem_is_found_and_no_secret_is_printed(clean, server):
 def test_broken_settings_are_a_problem_and_stop_no_other_check(clean):
     clean.settings("[limit]\nslots = 1").write({".git/hooks/pre-push": None})
     assert [each["kind"] for each in clean.run("doctor", "--json", exit=1).json["problems"]] == ["settings", "hook"]
+
+
+def test_a_key_in_an_agent_a_guard_that_is_gone_and_no_openssh(clean):
+    def texts(**variables):
+        return " ".join(each["text"] for each in clean.run("doctor", "--json", exit=1, **variables).json["problems"])
+
+    clean.settings(f'[keys]\nreviewer = "{sandbox.key("reviewer")}.pub"')
+    with agent_with(clean, sandbox.key("reviewer")) as socket:
+        assert "your ssh-agent holds the reviewer key" in texts(SSH_AUTH_SOCK=socket)
+    hooks = clean.home / ".claude/skills/gitproto/hooks/hooks.json"
+    clean.write({hooks: hooks.read_text().replace(sys.executable, "/gone/python")})
+    assert "calls a program that is gone" in texts()
+    (clean.world.folder / "agents/git").symlink_to(sandbox.program("git"))
+    assert "ssh-keygen is not on PATH" in texts(PATH=str(clean.world.folder / "agents"))

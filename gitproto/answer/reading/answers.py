@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from gitproto.answer.brief import Brief, Mode
 from gitproto.answer.reading.changes import share_kept
 from gitproto.answer.reading.citations import citation_faults
-from gitproto.answer.reading.items import ID, items_in
+from gitproto.answer.reading.items import ID, Statement, statements_in
 from gitproto.answer.reading.outline import Outline, plain
 from gitproto.answer.words import DISPOSITIONS, Language, Term
 
@@ -28,12 +27,6 @@ _PROCESS_TALK = re.compile(
 _SUBJECT = re.compile(r"peer(?!.review)|reviewer|revis|对方|审阅|评审|修订")
 
 
-@dataclass(frozen=True)
-class Response:
-    disposition: Term | None
-    text: str
-
-
 class Answer:
     def __init__(self, text: str) -> None:
         self.outline = outline = Outline(text)
@@ -44,12 +37,7 @@ class Answer:
         self.body_span = range(min(line for line in (self._notes, self._memo, end) if line is not None))
         self.body = outline.text(self.body_span)
         notes = range(end if self._notes is None else self._notes, self._memo or end)
-        self.responses: dict[str, Response] = {}
-        for item in items_in(outline, notes):
-            response = Response(item.term(DISPOSITIONS), item.text)
-            for name in item.ids:
-                if name not in self.responses or self.responses[name].disposition is None:
-                    self.responses[name] = response
+        self.responses = statements_in(outline, notes, DISPOSITIONS)
 
     def faults(self, brief: Brief, prompt: str, before: "Answer | None", received: Sequence[str]) -> Iterator[str]:
         """`before` is the version that it revises, and `received` the findings that it must answer."""
@@ -85,7 +73,7 @@ class Answer:
                 yield phrase
 
     def _disposition(self, name: str) -> Term | None:
-        return self.responses[name].disposition if name in self.responses else None
+        return self.responses[name].term if name in self.responses else None
 
     def _misshapen(self, language: Language, is_revision: bool) -> Iterator[str]:
         outline, notes, memo = self.outline, Term.NOTES.said_in(language), Term.MEMO.said_in(language)
@@ -117,16 +105,16 @@ class Answer:
             )
 
 
-def _unanswered(name: str, response: Response | None, language: Language) -> Iterator[str]:
+def _unanswered(name: str, response: Statement | None, language: Language) -> Iterator[str]:
     words = ", ".join(term.said_in(language) for term in DISPOSITIONS)
     if response is None:
         yield f"The notes do not answer {name}. Start a line with that id, and one of: {words}."
-    elif response.disposition is None:
+    elif response.term is None:
         yield f"The answer to {name} needs exactly one of these words, right after the id: {words}."
-    elif response.disposition is Term.DISAGREE:
+    elif response.term is Term.DISAGREE:
         if not any(word in response.text.lower() for term in (Term.FACTUAL, Term.FRAMING) for word in term.spellings):
             sorts = " or ".join(term.said_in(language) for term in (Term.FACTUAL, Term.FRAMING))
             yield f"The answer to {name} must say whether the disagreement is {sorts}."
-    elif len(_WORD.findall(response.text)) < len(_WORD.findall(response.disposition.said_in(language))) + 2:
-        what = "its evidence" if response.disposition is Term.REJECT else "how it was checked"
+    elif len(_WORD.findall(response.text)) < len(_WORD.findall(response.term.said_in(language))) + 2:
+        what = "its evidence" if response.term is Term.REJECT else "how it was checked"
         yield f"The answer to {name} must give {what}."

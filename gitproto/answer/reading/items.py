@@ -55,8 +55,22 @@ class Item:
         named = zip(reversed(self.columns), reversed(cells), strict=False)
         return fields_in(self.text) | {_LABELS[name]: cell for name, cell in named if name in _LABELS}
 
-    def term(self, terms: Sequence[Term]) -> Term | None:
-        return term_in(self.text, terms)
+
+@dataclass(frozen=True)
+class Statement:
+    """What a document says of one finding. `term` is its disposition or its ruling."""
+
+    term: Term | None
+    text: str
+
+
+def statements_in(outline: Outline, span: range, terms: Sequence[Term]) -> dict[str, Statement]:
+    """For each id, the first item that states one of the terms."""
+    found: dict[str, Statement] = {}
+    for item in items_in(outline, span):
+        statement = Statement(term_in(item.text, terms), item.text)
+        found |= {name: statement for name in item.ids if name not in found or found[name].term is None}
+    return found
 
 
 def fields_in(text: str) -> dict[Term, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gitproto.answer.reading.items import Item, Style, fields_in, items_in
+from gitproto.answer.reading.items import Item, Style, fields_in, items_in, statements_in
 from gitproto.answer.reading.outline import Outline, plain
 from gitproto.answer.reading.terms import term_in
 from gitproto.answer.schedule import Document, Kind
@@ -19,12 +19,6 @@ class Finding:
     suggestion: str
 
 
-@dataclass(frozen=True)
-class Ruling:
-    status: Term | None
-    text: str
-
-
 class Review:
     def __init__(self, text: str, document: Document) -> None:
         self.outline, self._document = Outline(text), document
@@ -32,12 +26,7 @@ class Review:
         starts = sorted((found[0].line, term) for term, found in self._headings.items() if found)
         ends = [*(line for line, _ in starts[1:]), len(self.outline.lines)]
         self._spans = {term: range(line + 1, end) for (line, term), end in zip(starts, ends, strict=False)}
-        self.rulings: dict[str, Ruling] = {}
-        for item in items_in(self.outline, self._spans.get(Term.CLOSURE, range(0))):
-            ruling = Ruling(item.term(RULINGS), item.text)
-            for name in item.ids:
-                if name not in self.rulings or self.rulings[name].status is None:
-                    self.rulings[name] = ruling
+        self.rulings = statements_in(self.outline, self._spans.get(Term.CLOSURE, range(0)), RULINGS)
         items = items_in(self.outline, self._spans.get(Term.FINDINGS, range(0)))
         self.findings = list(map(_finding, _findings(items, document.id_prefix)))
 
@@ -48,7 +37,7 @@ class Review:
     @property
     def open_ids(self) -> list[str]:
         """What the peer's revision must answer, and the next review must rule on."""
-        still_open = [name for name, ruling in self.rulings.items() if ruling.status is Term.OPEN]
+        still_open = [name for name, ruling in self.rulings.items() if ruling.term is Term.OPEN]
         own = [name for name in still_open if name.startswith(self._document.side.prefix)]
         return list(dict.fromkeys([*own, *(finding.id for finding in self.findings)]))
 
@@ -58,12 +47,12 @@ class Review:
             yield from misshapen
             return
         for name in earlier:
-            if name not in self.rulings or self.rulings[name].status is None:
+            if name not in self.rulings or self.rulings[name].term is None:
                 words = ", ".join(term.said_in(language) for term in RULINGS)
                 yield f"The first section must rule on {name}: start a line with that id, and one of: {words}."
         raised = {*known, *(finding.id for finding in self.findings)}
         for name, ruling in self.rulings.items():
-            if name.startswith(self._document.side.prefix) and name not in raised and ruling.status:
+            if name.startswith(self._document.side.prefix) and name not in raised and ruling.term:
                 yield f"The first section rules on {name}, which no earlier review raised."
         yield from self._faults_of_findings(language)
 

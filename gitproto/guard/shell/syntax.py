@@ -1,6 +1,6 @@
 """The parts of a Bash script."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Unreadable(Exception):
@@ -47,9 +47,9 @@ class Simple(NamedTuple):
 
 
 class Compound(NamedTuple):
-    """`kind` is "block", "subshell", "loop" or "for". `words` are expanded first; a `for` gives each to `variable`."""
+    """`words` are expanded first; a `for` gives each to `variable`."""
 
-    kind: str
+    kind: Literal["block", "subshell", "loop", "for"]
     body: "list[Node]"
     words: list[Word]
     redirects: list[Redirect]
