@@ -9,8 +9,11 @@ from pathlib import Path
 
 from gitproto.environment import without_secrets
 
-# A build may leave folders that are read-only.
-_KEEPER = 'exec 3<&0; (read _ <&3; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }) >/dev/null 2>&1 &'
+# After a kill git may still be writing there, and a build may leave folders that are read-only.
+_KEEPER = """
+exec 3<&0 >/dev/null 2>&1
+(read _ <&3; for pause in 1 2 4 8; do rm -rf "$1" && break; sleep $pause; chmod -R u+rwx "$1"; done) &
+"""
 
 
 @contextmanager

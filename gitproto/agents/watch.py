@@ -49,7 +49,7 @@ class Watch:
             ruled = review_headless(self._ledger, self._reviewer, self._caller, task).task
             tell(f"{ruled.id} is {ruled.state} in round {ruled.iteration}.")
         except (GitprotoError, OSError) as error:
-            tell(f"No verdict on {task.id}: {error}")
+            tell("\n  ".join([f"No verdict on {task.id}: {error}", *getattr(error, "details", ())]))
             failures = self._failures.setdefault(task.submission.entry, [])
             failures.append(time.time())
             if len(failures) > len(_PAUSES):

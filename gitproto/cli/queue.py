@@ -20,12 +20,16 @@ from gitproto.terminal import moment, tell
 from gitproto.text import shorten, usd
 
 command = Typer()
+_KINDS = ["run", "loop", "answer"]
 JobName = Annotated[str, Argument(metavar="ID")]
 
 
 @command.command()
 def add(
-    words: Annotated[list[str] | None, Argument(metavar="[run|loop|answer] PROMPT", help="The default is run.")] = None,
+    words: Annotated[
+        list[str] | None,
+        Argument(metavar="[run|loop|answer] PROMPT", help="The default is run.", autocompletion=lambda: _KINDS),
+    ] = None,
     file: MessageFile = None,
     at: Annotated[str | None, Option(metavar="WHEN", help="Not before then: 23:30, 2h or 2027-01-31T23:30.")] = None,
     tier: TierName = None,
@@ -50,7 +54,7 @@ def add(
     from gitproto.queue.store import open_jobs
 
     words = words or []
-    kind = Kind(words.pop(0)) if words[:1] in (["run"], ["loop"], ["answer"]) else Kind.RUN
+    kind = Kind(words.pop(0)) if words and words[0] in _KINDS else Kind.RUN
     if len(words) > 1:
         raise WrongUsage("the prompt is more than one argument", "put it in quotes")
     given: dict[str, object] = {"tier": tier, "model": model, "effort": effort, "anywhere": anywhere or None}
@@ -106,7 +110,7 @@ def list_jobs(since: Since = "7d", as_json: Json = False) -> None:
     with open_jobs(load_settings()) as store:
         jobs = store.jobs(past(since or "7d"))
     rows = [
-        (job.id, job.kind, job.state, shorten(job.prompt, 40), shorten(job.result or moment(job.due or job.added), 90))
+        (job.id, job.kind, job.state, shorten(job.prompt, 40), shorten(job.summary or moment(job.due or job.added), 90))
         for job in jobs
     ]
     present(as_json, jobs, *(columns(rows) or ["The queue is empty."]))

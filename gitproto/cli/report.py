@@ -38,7 +38,7 @@ def _lines(report: Report) -> Iterator[str]:
         yield from _section(f"Tasks in {project.folder}", columns(rows))
         yield from _section("Waivers", [f"{moment(line.time)}  {one_line(line.text)}" for line in project.waivers])
     jobs = [
-        (job.state, job.id, shorten(job.prompt, 40), shorten(f"{job.note} {job.result}", 120)) for job in report.jobs
+        (job.state, job.id, shorten(job.prompt, 40), shorten(f"{job.note} {job.summary}", 120)) for job in report.jobs
     ]
     yield from _section("Jobs", columns(jobs))
     yield from _section(

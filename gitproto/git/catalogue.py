@@ -1,7 +1,8 @@
-"""Looks objects and refs up through one `git cat-file`, which lives on and sees what others write meanwhile."""
+"""Looks objects and refs up through one `git cat-file`, which stays and sees what others write meanwhile."""
 
 import tempfile
 import threading
+import time
 import weakref
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,6 +11,9 @@ from subprocess import Popen
 from typing import IO
 
 from gitproto.git.runner import Git, GitFailure, as_lines
+
+# After a longer wait the process may be dead, keep deleted packs open or have lost its folder.
+_SESSION_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,9 @@ class Catalogue:
             return {}
         with self._turn:
             # A session that an error or Ctrl-C leaves in the middle of its answer is not used again.
-            session, self._session = self._session or _Session(self._git), None
+            session, self._session = self._session, None
+            if session is None or time.monotonic() > session.deadline:
+                session = _Session(self._git)
             found = session.look_up(names, with_data)
             self._session = session
         return found
@@ -39,6 +45,7 @@ class Catalogue:
 
 class _Session:
     def __init__(self, git: Git) -> None:
+        self.deadline = time.monotonic() + _SESSION_SECONDS
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = git.start("cat-file", "--batch-command", "--buffer", complaints=self._complaints)
         weakref.finalize(self, _end, self._process, self._complaints)

@@ -88,12 +88,15 @@ class Repo(Store):
 
     def resolve(self, name: str) -> str:
         """The id that a revision names, or ""."""
-        return self.resolve_all([name]).get(name, "")
+        # To cat-file, a ref whose object is damaged is missing too.
+        return self.resolve_all([name]).get(name) or self._parse(name)
+
+    def _parse(self, name: str) -> str:
+        return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok=(0, 1, 128)).text
 
     def commit_named(self, name: str) -> str:
-        """For a name that the user typed, which git may fail to parse."""
-        flags = ("--verify", "--quiet", "--end-of-options")
-        if found := self.git("rev-parse", *flags, f"{name}^{{commit}}", ok=(0, 1, 128)).text:
+        """For a name that the user typed, on which cat-file might fail."""
+        if found := self._parse(f"{name}^{{commit}}"):
             return found
         raise WrongUsage(f"{name!r} is not a commit in this repository", "check the name, or fetch it first")
 

@@ -21,7 +21,10 @@ def routes_for(settings: Settings, tier: Tier | None, model: str | None = None) 
         raise WrongUsage("no tier or model is named", "add --tier plan, work or bulk, or --model NAME")
     if not (names := getattr(settings.tiers, tier)):
         raise WrongUsage(f"the tier {tier} has no route", f"list one as tiers.{tier} in {settings_file()}")
-    return [route_named(settings, name) for name in names]
+    try:
+        return [route_named(settings, name) for name in names]
+    except WrongUsage as error:
+        raise WrongUsage(f"tiers.{tier} in {settings_file()}: {error.message}", error.hint) from error
 
 
 def route_named(settings: Settings, name: str) -> Route:

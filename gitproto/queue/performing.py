@@ -126,6 +126,7 @@ class _Performance:
             done = run_loop(ledger_here(), crew, caller, job.prompt)
         except GitprotoError as error:
             error.details = [*error.details, f"its worktree is {folder}"]
+            error.hint = error.hint.replace("`gitproto loop`", f"`gitproto queue retry {self._name}`")
             raise
         self._tidy = lambda: remove_worktree(home.repo, folder)
         return f"{done} Its branch is {branch}."

@@ -45,6 +45,11 @@ class Listed:
     usd: float = 0
     note: str = ""
 
+    @property
+    def summary(self) -> str:
+        """Why a job needs the human takes several lines, which are clauses."""
+        return self.result.replace("\n", "; ") if self.state is JobState.NEEDS_HUMAN else self.result
+
 
 @contextmanager
 def database(settings: Settings) -> Iterator[str]:

@@ -82,7 +82,7 @@ def _jobs(settings: Settings, since: int) -> list["Listed"]:
 def _needs_of(jobs: Sequence["Listed"]) -> list[Need]:
     latest = {job.work: job for job in jobs}.values()
     needs = [
-        Need(kind, f"{job.id}, {shorten(job.prompt, 60)}: {shorten(job.result, 300)}", f"gitproto queue show {job.id}")
+        Need(kind, f"{job.id}, {shorten(job.prompt, 60)}: {shorten(job.summary, 300)}", f"gitproto queue show {job.id}")
         for state, kind in ((JobState.NEEDS_HUMAN, "stopped job"), (JobState.PAUSED, "paused job"))
         for job in latest
         if job.state is state

@@ -35,6 +35,7 @@ class Coverage:
         self._accepted: dict[str, Run] = {}
         self._faults: dict[str, str] = {}
         self._searched: set[tuple[str, tuple[Grant, ...]]] = set()
+        self._squashable: dict[tuple[str, Grant], bool] = {}
         self._bottoms: dict[str, Commit] = {}
         for commit in span.new.values():
             if (fault := self._fault(commit)) is not None:
@@ -113,8 +114,10 @@ class Coverage:
         repo = self.span.repo
         if grant in self._within or not repo.is_ancestor(grant.since[0], start.id) or not repo.has(*grant.merged):
             return False
-        others = Span(repo, grant.merged, [*self.span.known, start.id])
-        return not Coverage(self._scratch, self.grants, others, [*self._within, grant]).uncovered
+        if (key := (start.id, grant)) not in self._squashable:
+            others = Span(repo, grant.merged, [*self.span.known, start.id])
+            self._squashable[key] = not Coverage(self._scratch, self.grants, others, [*self._within, grant]).uncovered
+        return self._squashable[key]
 
     def _merge_fault(self, commit: Commit) -> str | None:
         if self.grants.approve_merge(commit.tree, commit.parents):

@@ -76,6 +76,7 @@ def test_what_a_page_names_exists(page):
     [
         ("gitproto ro", ["rollback", "route"]),
         ("gitproto review a", ["approve", "auto"]),
+        ("gitproto queue add l", ["loop"]),
         ("gitproto run --ti", ["--tier"]),
     ],
 )

@@ -1,5 +1,6 @@
 """The lasting `cat-file` is never out of date, survives its own failure and ends with its repository."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -11,7 +12,10 @@ from tests.rig.world import World
 
 
 def own_cat_files(place):
-    return [each for each in psutil.Process().children() if {"cat-file", str(place.path)} <= {*each.cmdline()}]
+    children = psutil.Process().children()
+    return [
+        each for each in children if {"cat-file", str(place.path)} <= {*(each.as_dict(["cmdline"])["cmdline"] or ())}
+    ]
 
 
 @pytest.mark.parametrize(("git", "options"), [("system", []), ("current", []), ("current", ["--ref-format=reftable"])])
@@ -50,3 +54,21 @@ def test_a_damaged_object_is_an_error_and_the_next_question_is_answered(world):
         repo.read([blob])
     assert blob in failure.value.complaint
     assert repo.resolve("HEAD") == head
+
+
+def test_one_that_died_while_a_command_waited_is_replaced(world):
+    place = world.empty()
+    head, repo = place.commit(), Repo(place.path)
+    assert repo.has(head)
+    own_cat_files(place)[0].kill()
+    time.sleep(1.1)
+    assert repo.has(head)
+
+
+@pytest.mark.parametrize(("ref", "cause"), [("HEAD", "is empty"), ("dual-claude", "incomplete")])
+def test_a_ref_whose_object_is_damaged_does_not_count_as_absent(repo, ref, cause):
+    repo.run("start", "Work")
+    repo.write({"new.txt": "new"})
+    commit = repo.git("rev-parse", ref)
+    repo.sh(f"file=.git/objects/{commit[:2]}/{commit[2:]}; rm -f $file; touch $file")
+    assert cause in repo.run("submit", "-m", "Done.", exit=3).err

@@ -17,6 +17,8 @@ from tests.rig.world import World
 
 ROUNDS = 2
 OPEN = ("IDLE", "NEEDS_FIX", "WORKER_DONE")
+NAMES, IS_BROKEN = st.sampled_from(["a.txt", "b.txt"]), st.sampled_from([False, False, True])
+SOME_ROUNDS = st.lists(st.tuples(IS_BROKEN, st.sampled_from(["needs-fix", "approve", None])), min_size=1, max_size=3)
 
 
 class Protocol(RuleBasedStateMachine):
@@ -58,12 +60,12 @@ class Protocol(RuleBasedStateMachine):
         self.repo.run(*args, key=key, exit=0 if is_allowed else 1)
         return is_allowed
 
-    @initialize(is_submitted=st.booleans())
-    def begin(self, is_submitted):
-        if is_submitted:
-            self.work("a.txt", False)
+    @initialize(rounds=st.none() | SOME_ROUNDS)
+    def begin(self, rounds):
+        if rounds:
+            self.work("a.txt", rounds)
 
-    @rule(name=st.sampled_from(["a.txt", "b.txt"]), is_broken=st.sampled_from([False, False, False, True]))
+    @rule(name=NAMES, is_broken=IS_BROKEN)
     def edit(self, name, is_broken):
         self.versions += 1
         self.files[name] = f"{'broken' if is_broken else 'version'} {self.versions}\n"
@@ -92,14 +94,15 @@ class Protocol(RuleBasedStateMachine):
         if self.attempt(self.state in ("IDLE", "NEEDS_FIX") and base != self.files, "submit", "-m", "Done."):
             self.state, self.round, self.submitted = "WORKER_DONE", self.round + 1, (base, dict(self.files))
 
-    @rule(name=st.sampled_from(["a.txt", "b.txt"]), is_approved=st.booleans())
-    def work(self, name, is_approved):
+    @rule(name=NAMES, rounds=SOME_ROUNDS)
+    def work(self, name, rounds):
         """Several steps at once, so that short runs get far."""
         self.start()
-        self.edit(name, False)
-        self.submit()
-        if is_approved:
-            self.review("approve", "reviewer")
+        for is_broken, verdict in rounds:
+            self.edit(name, is_broken)
+            self.submit()
+            if verdict:
+                self.review(verdict, "reviewer")
         self.commit_by_hand()
 
     @rule(

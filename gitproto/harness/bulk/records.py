@@ -118,9 +118,11 @@ def _header(path: Path, sample: list[_Line], separator: str) -> tuple[int, list[
     if not all(map(str.strip, row[1:])) and all(re.search(r"[^\W\d]", cell) for cell in below):
         raise WrongUsage(f"the header of {path} may take two rows, from line {line}", "name every column in one row")
     names = [cell.strip() or f"column {number}" for number, cell in enumerate(row, 1)]
-    if len(set(names)) < len(names) or _unreadable(line, "".join(names)):
-        hint = "give each column a name of its own, and save the file as UTF-8"
-        raise WrongUsage(f"line {line} of {path} is not a usable header", hint)
+    if unreadable := _unreadable(line, "".join(names)):
+        hint = 'in a spreadsheet, save it as "CSV UTF-8"'
+        raise WrongUsage(f"the header on line {line} of {path} cannot be read: {unreadable.problem}", hint)
+    if len(set(names)) < len(names):
+        raise WrongUsage(f"line {line} of {path} is not a usable header", "give each column a name of its own")
     return line, names
 
 

@@ -102,7 +102,7 @@ def _sign(
         Event.ROLLBACK, subject, {**trailers, "Worktree": worktree_id(repo), "Plan": record.plan_digest(dumped)}
     )
     return append(
-        ledger, signer, lambda: [checkpoint_draft(own_task(ledger), now, f"before the {subject}"), draft, *also]
+        ledger, signer, lambda: [checkpoint_draft(own_task(ledger), now, f"before: {subject}"), draft, *also]
     )[1]
 
 
