@@ -12,10 +12,8 @@ from tests.rig.world import World
 
 
 def own_cat_files(place):
-    children = psutil.Process().children()
-    return [
-        each for each in children if {"cat-file", str(place.path)} <= {*(each.as_dict(["cmdline"])["cmdline"] or ())}
-    ]
+    running = psutil.process_iter(["cmdline"])
+    return [each for each in running if {"cat-file", str(place.path)} <= {*(each.info["cmdline"] or ())}]
 
 
 @pytest.mark.parametrize(("git", "options"), [("system", []), ("current", []), ("current", ["--ref-format=reftable"])])
