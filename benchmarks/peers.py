@@ -1,6 +1,5 @@
 """The ledger beside gittuf and sq-git, the two tools that also judge a history by a signed policy."""
 
-import shutil
 from functools import partial
 
 from benchmarks.history import lengthen
@@ -45,14 +44,8 @@ def sq_git(world, entries):
     command = ("sq-git", "log", "--quiet", "--trust-root", place.head)
     place.sh(f"for n in $(seq {entries}); do git commit -S -qm Signed --allow-empty; done; git repack -adq")
     place.call("gpgconf", "--kill", "all")
-
-    def uncached():
-        shutil.rmtree(place.home / ".cache", ignore_errors=True)
-        return timed(place, *command)
-
-    ours, cold, warm = medians(verification(world, entries), uncached, partial(timed, place, *command), runs=5)
-    yield row(f"`verify`, {entries:,} entries", ours, "`sq-git log`", cold, "0.5")
-    yield row("The same", ours, "`sq-git log`, from its cache", warm)
+    ours, theirs = medians(verification(world, entries), partial(timed, place, *command), runs=7)
+    yield row(f"`verify`, {entries:,} entries", ours, "`sq-git log`", theirs, "0.5")
 
 
 def bench_sq_git_short(world):

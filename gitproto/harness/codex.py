@@ -1,6 +1,5 @@
 """Codex as a provider: its command line, and its stream of events."""
 
-import hashlib
 import json
 import time
 from collections.abc import Iterable
@@ -83,6 +82,8 @@ def read(lines: Iterable[bytes]) -> Reply | None:
 
 def _guard() -> dict[str, object]:
     """Codex silently skips a hook unless it is given the hash of its definition. This trusts ours, for this call."""
+    import hashlib
+
     [group] = agent_hooks("PreToolUse")["PreToolUse"]
     hook = {name: group["hooks"][0][name] for name in ("type", "command", "timeout")} | {"async": False}
     group = {"matcher": group["matcher"], "hooks": [hook]}
