@@ -1,14 +1,12 @@
 """Looks objects and refs up through one `git cat-file`, which stays and sees what others write meanwhile."""
 
-import tempfile
 import threading
 import time
 import weakref
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from subprocess import Popen
-from typing import IO
+from subprocess import DEVNULL, Popen
 
 from gitproto.git.runner import Git, GitFailure, as_lines
 
@@ -46,9 +44,9 @@ class Catalogue:
 class _Session:
     def __init__(self, git: Git) -> None:
         self.deadline = time.monotonic() + _SESSION_SECONDS
-        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = git.start("cat-file", "--batch-command", "--buffer", complaints=self._complaints)
-        weakref.finalize(self, _end, self._process, self._complaints)
+        self._git = git
+        self._process = git.start("cat-file", "--batch-command", "--buffer", stderr=DEVNULL)
+        weakref.finalize(self, _end, self._process)
 
     def look_up(self, names: Collection[str], with_data: bool) -> dict[str, Found]:
         questions, answers, verb = self._process.stdin, self._process.stdout, "contents" if with_data else "info"
@@ -58,20 +56,20 @@ class _Session:
             questions.flush()
         found = {}
         for name in names:
-            object_id, *_, size = self._whole(answers.readline()).split(b" ")
+            object_id, *_, size = self._whole(name, answers.readline()).split(b" ")
             if size.isdigit():
-                data = self._whole(answers.read(int(size) + 1), int(size) + 1) if with_data else b""
+                data = self._whole(name, answers.read(int(size) + 1), int(size) + 1) if with_data else b""
                 found[name] = Found(object_id.decode(), int(size), data)
         return found
 
-    def _whole(self, piece: bytes, size: int = 1) -> bytes:
+    def _whole(self, name: str, piece: bytes, size: int = 1) -> bytes:
         if len(piece) < size or not piece.endswith(b"\n"):
-            self._complaints.seek(0)
-            raise GitFailure("cat-file", self._complaints.read().decode(errors="replace").strip())
+            self._git("cat-file", "--batch", stdin=as_lines([name]))  # This fails too, and says why.
+            raise GitFailure("cat-file", "it was killed")
         return piece[:-1]
 
 
-def _end(process: Popen[bytes], complaints: IO[bytes]) -> None:
+def _end(process: Popen[bytes]) -> None:
     """The end of its input would not reach it while a fork of ours has the pipe."""
-    with suppress(BrokenPipeError), complaints, process:
+    with suppress(BrokenPipeError), process:
         process.kill()

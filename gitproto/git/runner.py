@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
 
 from gitproto.environment import without_secrets
 from gitproto.errors import EnvironmentFailure
@@ -54,9 +53,7 @@ class Git:
     def using(self, *options: str, **variables: str) -> "Git":
         return replace(self, variables={**self.variables, **variables}, options=self.options + options)
 
-    def start(
-        self, *args: str, shielded: bool = False, complaints: IO[bytes] | int = subprocess.PIPE
-    ) -> subprocess.Popen[bytes]:
+    def start(self, *args: str, shielded: bool = False, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         """A shielded command outlives a signal to our process group, so it leaves no lock behind."""
         options = [word for option in self.options for word in ("-c", option)]
         try:
@@ -64,7 +61,7 @@ class Git:
                 ["git", "-C", str(self.folder), *options, *args],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=complaints,
+                stderr=stderr,
                 env={**without_secrets(), **_UNTRANSLATED, **self.variables},
                 start_new_session=shielded,
             )
