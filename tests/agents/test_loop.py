@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.rig import sandbox
 from tests.rig.models import steps, usage_limit
 from tests.rig.replies import crew, filled, role_of
 from tests.rig.world import until
@@ -36,6 +37,7 @@ def test_from_a_goal_to_a_commit(agent, server, worker, reviewer):
     assert_committed(agent)
 
 
+@sandbox.only_thorough
 def test_killed_at_each_step_it_resumes(agent, server):
     script, killed = crew(agent.path), set()
 

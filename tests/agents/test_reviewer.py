@@ -120,7 +120,7 @@ def test_no_key_passphrase_or_socket_reaches_a_child_or_a_log(locked, server, mo
     assert_no_secret(locked, server, seen)
 
 
-@pytest.mark.parametrize("way", ["loop", "queue"])
+@pytest.mark.parametrize("way", sandbox.sample(["loop", "queue"], 2))
 def test_nor_does_one_from_a_loop_or_the_queue(locked, server, way):
     seen, coder, answers = [], crew(None, good_from=1), {"assphrase": PASSPHRASE}
 
@@ -286,3 +286,20 @@ def test_a_limit_does_not_keep_a_watcher_past_its_time(agent, server):
     agent.submit({"new.txt": "new"})
     server.script = lambda _: usage_limit(time.time() + 86400)
     assert "No verdict" in agent.reviewer("review", "auto", "--watch", "--for", "2s").err
+
+
+def test_a_watcher_whose_worktree_is_removed_gives_up_its_post(agent):
+    agent.git("worktree", "add", "../linked")
+    linked = agent.world.at("linked")
+    linked.variables = agent.variables
+    linked.reviewer("review", "auto", "--watch", "--detach")
+    try:
+        until(lambda: agent.run("review", "status", "--json").json["pid"])
+        time.sleep(0.5)
+        agent.git("worktree", "remove", "../linked")
+        time.sleep(1)
+        agent.submit({"new.txt": "new"})
+        until(lambda: agent.run("review", "status", exit=None).status)
+        assert "No reviewer is running" in agent.run("status").out
+    finally:
+        agent.run("review", "stop")

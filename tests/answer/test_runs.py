@@ -116,7 +116,8 @@ def test_each_call_gets_exactly_its_materials(here, server):
             assert not {"Bash", "Write", "Skill", "WebSearch"} & set(request.tools)
 
 
-@pytest.mark.parametrize("rounds", sandbox.quick_or_thorough([1], [1, 3]))
+@sandbox.only_thorough
+@pytest.mark.parametrize("rounds", [1, 3])
 def test_other_numbers_of_rounds(here, server, rounds):
     here.run(*SHORT, "--rounds", rounds)
     assert (names(here), len(calls(server))) == (expected(rounds), 4 * rounds + 4)
@@ -175,7 +176,7 @@ def test_a_cli_that_ends_at_once_is_tried_twice_and_named(here, body, cause):
 
 
 @pytest.mark.parametrize(
-    ("deed", "status", "tries"), [("", 3, 2), (Error(500), 3, 2), (Error(401), 3, 1), (None, 75, 1)]
+    ("deed", "status", "tries"), sandbox.sample([("", 3, 2), (Error(500), 3, 2), (Error(401), 3, 1), (None, 75, 1)], 2)
 )
 def test_a_failed_call_is_retried_once_and_a_login_or_limit_never(here, server, deed, status, tries):
     deed = usage_limit(time.time() + 3600) if deed is None else deed
@@ -216,6 +217,7 @@ def test_a_huge_answer_goes_by_its_file_and_is_not_cut(here, server):
     assert sizes[0] > 960_000
 
 
+@sandbox.only_thorough
 def test_killed_at_each_step_it_repeats_no_finished_call(here, server):
     """Each time Claude's reply is in, and Codex's is not."""
     script, killed = authors(), set()

@@ -76,14 +76,17 @@ def test_the_hook_fails_closed_when_gitproto_is_gone(repo):
 
 @pytest.mark.parametrize(
     "sabotage",
-    [
-        "rm .git/hooks/pre-push",
-        "chmod -x .git/hooks/pre-push",
-        "git config core.hooksPath /dev/null",
-        "git config hook.gitproto.enabled false",
-        "git config hook.gitproto.command true",
-        "git config --remove-section hook.gitproto; echo '#!/bin/sh' > .git/hooks/pre-push",
-    ],
+    sandbox.sample(
+        [
+            "rm .git/hooks/pre-push",
+            "chmod -x .git/hooks/pre-push",
+            "git config core.hooksPath /dev/null",
+            "git config hook.gitproto.enabled false",
+            "git config hook.gitproto.command true",
+            "git config --remove-section hook.gitproto; echo '#!/bin/sh' > .git/hooks/pre-push",
+        ],
+        2,
+    ),
 )
 def test_status_says_when_the_gate_would_not_run(repo, sabotage):
     repo.sh(sabotage)
@@ -95,7 +98,7 @@ def npm_install(repo):
     repo.call("npm", "install", "--offline", "--no-audit", "--no-fund", "--no-package-lock", "--no-update-notifier")
 
 
-@pytest.mark.parametrize("installed", ["before init", "after init"])
+@pytest.mark.parametrize("installed", sandbox.sample(["after init", "before init"], 2))
 def test_with_husky(world, installed):
     package = {
         "scripts": {"prepare": "husky"},
@@ -141,7 +144,7 @@ def test_with_lefthook(world):
     assert is_gated == (repo.status()["warnings"] == [])
 
 
-@pytest.mark.parametrize("installed", ["before init", "after init"])
+@pytest.mark.parametrize("installed", sandbox.sample(["after init", "before init"], 2))
 def test_with_the_pre_commit_framework(world, installed):
     hook = {"id": "hello", "name": "their hook", "entry": "true", "language": "system", "always_run": True}
     repo = world.plain_project()

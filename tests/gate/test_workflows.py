@@ -38,7 +38,7 @@ def by_ci(repo, workflow, args):
 
 
 @pytest.mark.parametrize("git", sandbox.quick_or_thorough(["system"], ["system", "current"]))
-@pytest.mark.parametrize("name", sandbox.sample(WORKFLOWS, 2))
+@pytest.mark.parametrize("name", sandbox.sample(WORKFLOWS, 3))
 def test_workflow(tmp_path, name, git):
     workflow, world = WORKFLOWS[name], World(tmp_path, git)
     repo = world.project(*workflow.options)

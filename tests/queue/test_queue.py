@@ -105,6 +105,7 @@ def test_a_night_with_a_limit_and_a_kill(agent, server):
     assert (report["needs"], len(report["projects"][0]["stories"]), len(report["limits"])) == ([], 3, 1)
 
 
+@sandbox.only_thorough
 def test_a_paid_run_that_a_kill_cut_off_is_left_to_the_human(agent, server):
     name = add(agent, "--tier", "work", "Tidy up")
     server.script = lambda _: (time.sleep(5), "late")[1]
