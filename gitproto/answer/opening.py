@@ -14,7 +14,7 @@ from gitproto.answer.schedule import Side, materials, steps
 from gitproto.answer.words import consensus_name, title
 from gitproto.errors import NotYet, WrongUsage
 from gitproto.harness.call import Effort, Route
-from gitproto.harness.cli_settings import codex_setting
+from gitproto.harness.cli_settings import codex_settings
 from gitproto.harness.login import require_login
 from gitproto.harness.prices import estimate_size
 from gitproto.harness.routes import route_named
@@ -60,7 +60,7 @@ def brief_for(settings: Settings, prompt: str, wishes: Wishes) -> Brief:
         wishes.mode or mode_of(prompt),
         wishes.rounds,
         models,
-        wishes.codex_effort or codex_setting("model_reasoning_effort") or Effort.HIGH,
+        wishes.codex_effort or codex_settings()["model_reasoning_effort"].text or Effort.HIGH,
         is_one_model=_family(one) == _family(other),
         readable=str(Path.cwd()) * reads_folder,
     )

@@ -20,7 +20,7 @@ from gitproto.terminal import moment, tell
 from gitproto.text import shorten, usd
 
 command = Typer()
-_KINDS = ["run", "loop", "answer"]
+_KINDS = [Kind.RUN, Kind.LOOP, Kind.ANSWER]
 JobName = Annotated[str, Argument(metavar="ID")]
 
 

@@ -8,7 +8,7 @@ from gitproto.cli.output import columns, present, say
 from gitproto.errors import WrongUsage
 from gitproto.harness.call import Tier
 from gitproto.harness.registering import add_route, remove_route
-from gitproto.harness.routes import route_named
+from gitproto.harness.routes import routes_for
 from gitproto.settings import Endpoint, load_settings
 
 command = Typer()
@@ -48,7 +48,7 @@ def remove(name: Annotated[str, Argument(metavar="NAME")]) -> None:
 def list_routes(as_json: Json = False) -> None:
     """Show each tier's routes, in the order in which they are tried."""
     settings = load_settings()
-    routes = [(tier, route_named(settings, name)) for tier in Tier for name in getattr(settings.tiers, tier)]
+    routes = [(tier, route) for tier in Tier if getattr(settings.tiers, tier) for route in routes_for(settings, tier)]
     rows = [(tier, each.name, each.provider, each.model, "free" if each.is_free else "paid") for tier, each in routes]
     facts = [dict(zip(("tier", "route", "provider", "model", "cost"), row, strict=True)) for row in rows]
     present(as_json, facts, *columns(rows))

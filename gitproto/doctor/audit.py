@@ -130,7 +130,7 @@ class Audit:
                 yield Problem("low-effort", "the reasoning effort is low, which shows in the results", _CACHE, place)
 
     def _codex_settings(self) -> dict[Path, Loose]:
-        return {place / "config.toml": Loose(toml_in(place / "config.toml")) for place in self._codex}
+        return {place / "config.toml": toml_in(place / "config.toml") for place in self._codex}
 
 
 def _places_of(pattern: re.Pattern[str], file: Path) -> list[str]:

@@ -117,6 +117,6 @@ def own_hooks() -> Iterator[Problem]:
 
 def notes() -> Iterator[str]:
     """What may be amiss, and cannot be told from here."""
-    trusted = Loose(codex_settings())["hooks"]["state"].items()
+    trusted = codex_settings()["hooks"]["state"].items()
     if hooks_file().exists() and not any("hooks.json:pre_tool_use" in key for key, _ in trusted):
         yield TRUST_STEP

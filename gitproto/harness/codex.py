@@ -41,7 +41,7 @@ def arguments(route: Route, request: Request, usd: float, scratch: Path) -> tupl
         hidden = {str(place): "deny" for place in private_folders() if place.exists()}
         settings |= {"default_permissions": "gitproto", "permissions.gitproto.filesystem": {":root": "read", **hidden}}
         settings |= {"project_doc_max_bytes": 0, "skills.include_instructions": False, "project_root_markers": []}
-        settings |= {f"mcp_servers.{name}.enabled": False for name, _ in Loose(codex_settings())["mcp_servers"].items()}
+        settings |= {f"mcp_servers.{name}.enabled": False for name, _ in codex_settings()["mcp_servers"].items()}
     if request.instructions:
         settings["developer_instructions"] = request.instructions
     if request.schema:

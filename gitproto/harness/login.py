@@ -46,7 +46,7 @@ def billing(route: Route, may_ask: bool = True) -> str:
         said = _status(program, "auth", "status")
         is_plan = Loose.parse(said.stdout)["authMethod"].text in ("oauth_token", "claude.ai")
         return "" if said.returncode else "counted against your Claude plan" if is_plan else _BY_USE
-    settings = Loose(codex_settings())
+    settings = codex_settings()
     if (name := settings["model_provider"].text) not in ("", "openai"):
         provider = settings["model_providers"][name]
         if not provider["requires_openai_auth"]:

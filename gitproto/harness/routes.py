@@ -5,7 +5,7 @@ import re
 from gitproto.errors import WrongUsage
 from gitproto.folders import settings_file
 from gitproto.harness.call import Provider, Route, Tier
-from gitproto.harness.cli_settings import codex_setting
+from gitproto.harness.cli_settings import codex_settings
 from gitproto.settings import Settings
 
 CLAUDE_ALIASES = ("fable", "opus", "sonnet", "haiku")
@@ -37,7 +37,7 @@ def route_named(settings: Settings, name: str) -> Route:
     if vendor.lower() == Provider.CLAUDE and not model:
         return Route("sonnet", Provider.CLAUDE, "sonnet")
     if lower == Provider.CODEX:
-        return Route(lower, Provider.CODEX, codex_setting("model"))
+        return Route(lower, Provider.CODEX, codex_settings()["model"].text)
     if _MODEL.fullmatch(name):
         if vendor in (Provider.CLAUDE, Provider.CODEX) and _MODEL.fullmatch(model):
             return Route(name, Provider(vendor), model)

@@ -124,3 +124,12 @@ def test_a_file_that_is_no_key(repo, content):
 def test_the_ledger_checked_out_by_mistake(repo):
     repo.git("switch", "dual-claude")
     assert "must not be checked out" in repo.run("start", "Work", exit=1).err
+
+
+def test_a_mistyped_route_is_named_with_its_tier_and_an_empty_tier_is_listed_as_nothing(here):
+    for command in (["route", "list"], ["run", "--tier", "bulk", "Hello"]):
+        assert "tiers.bulk in" in here.settings('tiers.bulk = ["dsek"]').run(*command, exit=2).err
+    assert [row["tier"] for row in here.settings("tiers.bulk = []").run("route", "list", "--json").json] == [
+        "plan",
+        "work",
+    ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 WORKFLOWS = {}
+CLIENT = ("client",)
 
 
 @dataclass

@@ -1,9 +1,7 @@
-"""Workflows on either side of each bound of the search for a grant. Past a bound the gate refuses."""
+"""Workflows at the bounds of the search for a grant. Past a bound the gate refuses."""
 
-from tests.gate.workflows import conflicted_merge, passes, refused, upstream_moves
+from tests.gate.workflows import CLIENT, conflicted_merge, passes, refused, upstream_moves
 from tests.rig.forger import Forger
-
-CLIENT = ("client",)
 
 
 def waive_by_id(repo, commit, **trailers):

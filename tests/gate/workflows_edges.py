@@ -3,10 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from tests.gate.workflows import passes, refused, upstream_moves
+from tests.gate.workflows import CLIENT, passes, refused, upstream_moves
 from tests.rig.forger import Forger
-
-CLIENT = ("client",)
 
 
 def tell_index(repo, *statements):
