@@ -225,7 +225,8 @@ def test_killed_at_each_step_it_repeats_no_finished_call(here, server):
     def killing(request):
         if (it := asked(request)).side == "Codex" and it.key not in killed:
             killed.add(it.key)
-            until(lambda: len(list(here.home.rglob("*Claude*"))) >= len(killed))
+            # A name that starts with a dot is a file that is still being written.
+            until(lambda: sum(file.name[0] != "." for file in here.home.rglob("*Claude*")) >= len(killed))
             os.kill(run.pid, signal.SIGKILL)
         return script(request)
 
